@@ -1,6 +1,6 @@
 #include "analysis/arcs.h"
 
-#include "base/sort.h"
+enum { LOOK_AHEAD = 16 }; // how many arcs before its use a callee is prefetched
 
 uint32_t *edges_by_caller(const struct view *view)
 {
@@ -41,59 +41,61 @@ static inline uint32_t row_of_site(struct grouping *grouping, uint32_t *known, u
     return known[site] - 1;
 }
 
-typedef VEC(struct keyed) vec_keyed;
-
-// The arcs that have a callee, by the rows of their caller and callee. Those without a caller come first.
-static vec_keyed sort_arcs(struct grouping *grouping)
+// The indexes of the arcs, on the heap, by the row of their caller. Those without a caller come first.
+static uint32_t *sort_arcs(struct grouping *grouping, uint32_t *known, size_t most_rows)
 {
     const struct profile *profile = grouping->view->profile;
-    size_t most_rows = grouping->view->rows.count + profile->sites.count;
-    AUTO_FREE uint32_t *known = NEW(uint32_t, profile->sites.count), *ends = NEW(uint32_t, most_rows + 2);
-    vec_keyed pairs = {0};
-    vec_each (arc, &profile->arcs) // first, so that rows lie in the order of the arcs
-        row_of_site(grouping, known, arc->caller);
-    vec_each (arc, &profile->arcs) {
-        uint32_t caller = row_of_site(grouping, known, arc->caller);
-        ends[caller + 2] += row_of_site(grouping, known, arc->callee) != NONE;
-    }
+    AUTO_FREE uint32_t *places = NEW(uint32_t, most_rows + 2);
+    vec_each (arc, &profile->arcs)
+        places[row_of_site(grouping, known, arc->caller) + 2]++;
     for (size_t i = 1; i < most_rows + 2; i++)
-        ends[i] += ends[i - 1];
-    vec_reserve(&pairs, ends[most_rows + 1]);
-    pairs.count = ends[most_rows + 1];
-    vec_each (arc, &profile->arcs) {
-        uint32_t caller = row_of_site(grouping, known, arc->caller), callee = row_of_site(grouping, known, arc->callee);
-        if (callee != NONE)
-            pairs.at[ends[caller + 1]++] = (struct keyed){pair_key(caller, callee), arc - profile->arcs.at};
-    }
-    for (size_t i = 0, start = 0; start < pairs.count; start = ends[i++])
-        sort_keyed(pairs.at + start, ends[i] - start);
-    return pairs;
+        places[i] += places[i - 1];
+    uint32_t *order = NEW(uint32_t, profile->arcs.count + LOOK_AHEAD);
+    vec_each (arc, &profile->arcs)
+        order[places[row_of_site(grouping, known, arc->caller) + 1]++] = arc - profile->arcs.at;
+    return order;
 }
 
 static void merge_arcs(struct grouping *grouping)
 {
     struct view *view = grouping->view;
     const struct profile *profile = view->profile;
-    AUTO_FREE vec_keyed pairs = sort_arcs(grouping);
-    vec_each (row, &view->rows)
-        row->calls = ABSENT;
-    vec_reserve(&view->edges, pairs.count);
-    vec_each (pair, &pairs) {
-        const struct keyed *coming = pair + MIN(2 * PREFETCH_STEP, vec_last(&pairs) - pair);
-        __builtin_prefetch(&profile->arcs.at[coming->index]);
-        __builtin_prefetch(&view->rows.at[(uint32_t)coming->key].calls);
-        const struct arc *arc = &profile->arcs.at[pair->index];
-        struct row *callee = &view->rows.at[(uint32_t)pair->key];
-        callee->calls = (callee->calls == ABSENT ? 0 : callee->calls) + arc->calls;
-        if (pair->key >> 32 == NONE)
+    size_t most_rows = view->rows.count + profile->sites.count;
+    AUTO_FREE uint32_t *known = NEW(uint32_t, profile->sites.count);
+    AUTO_FREE uint32_t *order = sort_arcs(grouping, known, most_rows);
+    AUTO_FREE struct callee {
+        int64_t calls;
+        uint32_t edge; // the latest into it, plus one
+        bool is_called;
+    } *callees = NEW(struct callee, most_rows);
+    view->edges.at = NEW(struct edge, profile->arcs.count);
+    view->edges.capacity = profile->arcs.count;
+    size_t earlier_edges = 0; // those of other callers
+    for (size_t i = 0; i < profile->arcs.count; i++) {
+        uint32_t coming = known[profile->arcs.at[order[i + LOOK_AHEAD]].callee];
+        __builtin_prefetch(&callees[MAX(coming, 1) - 1]);
+        const struct arc *arc = &profile->arcs.at[order[i]];
+        uint32_t caller = row_of_site(grouping, known, arc->caller), row = row_of_site(grouping, known, arc->callee);
+        if (row == NONE)
             continue;
-        if (pair == pairs.at || pair->key != pair[-1].key)
-            vec_push(&view->edges, (struct edge){pair->key >> 32, (uint32_t)pair->key});
-        struct edge *edge = vec_last(&view->edges);
+        struct callee *callee = &callees[row];
+        callee->calls += arc->calls;
+        callee->is_called = true;
+        if (caller == NONE)
+            continue;
+        if (view->edges.count && vec_last(&view->edges)->caller != caller)
+            earlier_edges = view->edges.count;
+        if (callee->edge <= earlier_edges)
+            callee->edge = ++view->edges.count;
+        struct edge *edge = &view->edges.at[callee->edge - 1];
+        edge->caller = caller;
+        edge->callee = row;
         edge->calls += arc->calls;
-        edge->total += value_at(&view->metric->arc_cost, pair->index);
+        edge->total += value_at(&view->metric->arc_cost, order[i]);
         edge->is_uncertain |= arc->is_uncertain;
     }
+    for (size_t i = 0; i < view->rows.count; i++)
+        view->rows.at[i].calls = callees[i].is_called ? callees[i].calls : ABSENT;
 }
 
 // Tarjan's algorithm, without recursion. It finishes the components callees first, which is the order to sum them in.

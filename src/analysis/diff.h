@@ -41,5 +41,15 @@ struct error *diff_profiles(const struct view *const *views, size_t old_count, s
 void diff_sizes(const struct sizes *old, const struct sizes *new, struct diff *diff);
 void diff_deinit(struct diff *diff);
 
+// For those two. Of a function and its clones, the shortest symbol is the function's own.
+static inline void diff_row_offer_symbol(struct diff_row *row, struct str symbol)
+{
+    if (!row->symbol.size || symbol.size <= row->symbol.size)
+        row->symbol = symbol;
+}
+
+// For those two. Keeps the rows that have a side, largest change first, and gives the place of each, on the heap.
+uint32_t *diff_keep_rows(struct diff *diff, const struct diff_row *rows, size_t count);
+
 // "slower", "faster", "within noise"; for sizes "larger", "smaller", "unchanged".
 const char *verdict_name(const struct diff *diff, enum verdict verdict);

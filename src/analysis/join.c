@@ -1,6 +1,7 @@
 #include "analysis/join.h"
 
 #include "analysis/name_parts.h"
+#include "base/parallel.h"
 #include "base/scan.h"
 
 struct str stable_object_name(struct arena *arena, struct str path)
@@ -47,8 +48,8 @@ struct group_state {
     bool is_divided;  // and their labels differ
 };
 
-// Splits each group in which one run has items with different labels.
-static void refine(struct join *join, enum refinement refinement)
+// Splits each group in which one run has items with different labels. Says whether any run has several in one.
+static bool refine(struct join *join, enum refinement refinement)
 {
     size_t count = join->names.count;
     AUTO_FREE struct group_state *states = NEW(struct group_state, count);
@@ -86,22 +87,47 @@ static void refine(struct join *join, enum refinement refinement)
         if (*group == join->names.count)
             vec_push(&join->names, name);
     }
+    return crowd.count;
+}
+
+struct first_labels {
+    const struct join *join;
+    struct first_label {
+        struct str text;
+        uint64_t hash;
+    } * at; // by item
+    struct worker_arenas arenas;
+};
+
+static void label_items(void *context, size_t start, size_t end, unsigned worker)
+{
+    struct first_labels *labels = context;
+    for (size_t i = start; i < end; i++) {
+        struct str text = label_of(&labels->arenas.of[worker].arena, &labels->join->items.at[i], BY_SHORT_NAME);
+        labels->at[i] = (struct first_label){text, hash_bytes(text.at, text.size)};
+    }
 }
 
 void join_run(struct join *join)
 {
-    join->groups = NEW(uint32_t, join->items.count);
+    size_t count = join->items.count;
+    AUTO_FREE struct first_label *labels = NEW(struct first_label, count + 2 * PREFETCH_STEP);
+    struct first_labels work = {join, labels};
+    parallel_ranges(count, 4096, label_items, &work);
+    arena_adopt_workers(join->arena, &work.arenas);
+    join->groups = NEW(uint32_t, count);
+    vec_reserve(&join->names, count);
     SCOPED(hash_index_free) struct hash_index index = {0};
-    hash_index_reserve(&index, join->items.count / 2);
-    for (size_t i = 0; i < join->items.count; i++) {
-        struct str name = label_of(join->arena, &join->items.at[i], BY_SHORT_NAME);
+    hash_index_reserve(&index, count);
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(hash_index_home(&index, labels[i + 2 * PREFETCH_STEP].hash));
         join->groups[i] =
-            hash_index_add(&index, hash_bytes(name.at, name.size), same_text, join->names.at, &name, join->names.count);
+            hash_index_add(&index, labels[i].hash, same_text, join->names.at, &labels[i].text, join->names.count);
         if (join->groups[i] == join->names.count)
-            vec_push(&join->names, name);
+            vec_push(&join->names, labels[i].text);
     }
-    for (enum refinement refinement = BY_PARAMETERS; refinement <= BY_MODULE_NAME; refinement++)
-        refine(join, refinement);
+    for (enum refinement refinement = BY_PARAMETERS; refinement <= BY_MODULE_NAME && refine(join, refinement);)
+        refinement++;
 }
 
 void join_deinit(struct join *join)

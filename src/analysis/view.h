@@ -45,8 +45,9 @@ struct row {
 
 struct edge {
     uint32_t caller, callee; // rows
-    int64_t calls, total;
-    bool is_uncertain;
+    int64_t total;
+    int64_t calls : 63;
+    bool is_uncertain : 1;
 };
 
 // What a view has. The rest is absent from reports.
@@ -81,7 +82,7 @@ struct view {
     VEC(struct durations) durations; // by row, with SHOWS_DURATIONS
     vec_i64 calls_from;              // by row, with SHOWS_CALLS_FROM
     vec_i64 function_counts;         // by row, where rows are modules
-    VEC(struct edge) edges;          // one for each pair, by caller and then callee
+    VEC(struct edge) edges;          // one for each pair, by caller
     struct tree tree;
     uint32_t *branch_of_node; // with a tree that is no estimate; NONE for a node whose own cost a filter dropped
     struct arena arena;

@@ -31,6 +31,12 @@ void messages_note(struct messages *messages, const char *format, ...)
     add(messages, message);
 }
 
+void messages_copy(struct messages *messages, const struct messages *from)
+{
+    vec_each (message, &from->list)
+        add(messages, (struct message){message->is_warning, memory_printf("%s", message->text)});
+}
+
 void messages_demote(struct messages *messages, struct error *error)
 {
     if (error)

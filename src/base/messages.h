@@ -23,6 +23,8 @@ PRINTF_LIKE(2) void messages_warn(struct messages *messages, const char *format,
 // A choice that was made on the user's behalf, such as an inferred base.
 PRINTF_LIKE(2) void messages_note(struct messages *messages, const char *format, ...);
 
+void messages_copy(struct messages *messages, const struct messages *from);
+
 // Turns an error that the work can survive into a warning, and frees it. Null is ignored.
 void messages_demote(struct messages *messages, struct error *error);
 

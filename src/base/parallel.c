@@ -49,7 +49,7 @@ void parallel_for(size_t count, void (*task)(void *context, size_t index, unsign
 }
 
 struct ranges {
-    void (*task)(void *context, size_t start, size_t end, unsigned worker);
+    range_task *task;
     void *context;
     size_t count, grain;
 };
@@ -61,8 +61,13 @@ static void run_range(void *context, size_t index, unsigned worker)
     ranges->task(ranges->context, start, MIN(start + ranges->grain, ranges->count), worker);
 }
 
-void parallel_ranges(size_t count, size_t grain, void (*task)(void *context, size_t start, size_t end, unsigned worker),
-                     void *context)
+void parallel_ranges(size_t count, size_t grain, range_task *task, void *context)
 {
     parallel_for((count + grain - 1) / grain, run_range, &(struct ranges){task, context, count, grain});
+}
+
+void arena_adopt_workers(struct arena *arena, struct worker_arenas *workers)
+{
+    for (size_t i = 0; i < MOST_WORKERS; i++)
+        arena_adopt(arena, &workers->of[i].arena);
 }

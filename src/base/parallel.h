@@ -1,7 +1,7 @@
 // The one way that work is shared among cores. Results must not depend on how many there are.
 #pragma once
 
-#include "base/common.h"
+#include "base/arena.h"
 
 enum { MOST_WORKERS = 32 };
 
@@ -13,5 +13,14 @@ unsigned parallel_workers(void);
 void parallel_for(size_t count, void (*task)(void *context, size_t index, unsigned worker), void *context);
 
 // The same for many small items: each call gets a range of at most `grain` of them.
-void parallel_ranges(size_t count, size_t grain, void (*task)(void *context, size_t start, size_t end, unsigned worker),
-                     void *context);
+typedef void range_task(void *context, size_t start, size_t end, unsigned worker);
+void parallel_ranges(size_t count, size_t grain, range_task *task, void *context);
+
+// An arena for each worker, far enough apart that they share no line of the cache. All zeros is empty.
+struct worker_arenas {
+    struct {
+        _Alignas(64) struct arena arena;
+    } of[MOST_WORKERS];
+};
+
+void arena_adopt_workers(struct arena *arena, struct worker_arenas *workers);

@@ -15,7 +15,8 @@ void sort_keyed(struct keyed *items, size_t count);
 void sort_records(void *records, size_t count, size_t size);
 
 // The indexes below `count`, on the heap, sorted by keys of any length. `key` gives an item's 64 bits for a level, and
-// is asked for the next level only where items tie. It returns false past the item's last level.
+// is asked for the next level only where items tie. It returns false past the item's last level. Any
+// thread may call it.
 typedef bool level_key(const void *context, uint32_t index, unsigned level, uint64_t *key);
 uint32_t *order_by_levels(size_t count, level_key *key, const void *context);
 

@@ -43,8 +43,7 @@ static struct error *apply_limit(struct run *run, const struct given_option *opt
     }
     const struct size_nesting nesting = {{LEVEL_LIBRARY}, .depth = 1}; // only the totals matter
     bool has_old = option->spec == &check_options[MAX_GROWTH] || sides->old.catalog.sources.count;
-    TRY(has_old ? side_measure(run, &sides->old, "old", &nesting) : NULL);
-    TRY(side_measure(run, &sides->new, "new", &nesting));
+    TRY(sides_measure(run, sides, &nesting, has_old));
     return (option->spec == &check_options[MAX_GROWTH] ? gate_growth : gate_use)(has_old ? &sides->old.sizes : NULL,
                                                                                  &sides->new.sizes, &limit, findings);
 }
@@ -84,8 +83,8 @@ const struct command check_command = {
     .usage = "--old FILE... --new FILE... LIMIT...",
     .description =
         "Exits with 1, and names the figure, if a limit is passed. A slowdown counts only if it is beyond noise too, "
-        "as "
-        "`hotsym diff` judges it. Missing, empty or too little data is an error, with exit status 2, and never a pass.",
+        "as `hotsym diff` judges it. Missing, empty or too little data is an error, with exit status 2, and never a "
+        "pass.",
     .examples = "hotsym check --old old.data --new new.data --max-slowdown 10%\nhotsym check --old old.map --new "
                 "new.map --max-growth FLASH=2K --max-used RAM=90%",
     .options = {side_options, check_options, selection_options, symbol_options, reading_options, output_options},

@@ -47,7 +47,7 @@ static struct error *compare(struct run *run, struct sides *sides, struct diff *
         return sides_compare_runs(run, sides, diff);
     struct size_nesting nesting = {0};
     TRY(size_nesting_parse(run_option(run, "by") ? run_option(run, "by") : "symbol", &nesting));
-    TRY(sides_measure(run, sides, &nesting));
+    TRY(sides_measure(run, sides, &nesting, true));
     diff_sizes(&sides->old.sizes, &sides->new.sizes, diff);
     return NULL;
 }

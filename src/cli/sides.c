@@ -2,113 +2,102 @@
 
 #include "base/parallel.h"
 
-const struct option_spec side_options[] = {
-    {"old", 0, "FILE...", "the old side: its runs, and any symbols of its own"},
-    {"new", 0, "FILE...", "the new side; if the old one has no symbols, it shares these"},
-    {0},
+// Does a job on each side, the two at once. What they say, and the error that counts, is as if the old one went first.
+typedef struct error *side_job(const struct run *run, struct side *side, const void *argument);
+
+struct both {
+    const struct run *run;
+    struct side *sides[2];
+    side_job *job;
+    const void *argument;
+    struct error *errors[2];
 };
 
-enum seat { SHARED, OLD, NEW_SIDE };
-
-struct argument {
-    const char *text;
-    enum seat seat;
-    bool is_symbols; // it came with -e
-};
-
-typedef VEC(struct argument) vec_argument;
-
-// A file belongs to the last of --old and --new before it.
-static vec_argument seat_arguments(const struct run *run)
+static void work_on_side(void *context, size_t index, unsigned worker)
 {
-    vec_argument arguments = {0};
-    enum seat seat = SHARED;
-    size_t operand = 0;
-    vec_each (option, &run->options) {
-        while (operand < option->operands_before)
-            vec_push(&arguments, (struct argument){run->operands.at[operand++], seat});
-        bool names_side = option->spec == &side_options[0] || option->spec == &side_options[1];
-        if (names_side)
-            seat = option->spec == &side_options[0] ? OLD : NEW_SIDE;
-        if (names_side || option->spec == &symbol_options[0])
-            vec_push(&arguments, (struct argument){option->value, seat, !names_side});
+    (void)worker;
+    struct both *both = context;
+    both->errors[index] = both->job(both->run, both->sides[index], both->argument);
+}
+
+static struct error *on_both_sides(struct run *run, struct sides *sides, side_job *job, const void *argument)
+{
+    struct both both = {run, {&sides->old, &sides->new}, job, argument};
+    parallel_for(COUNT_OF(both.sides), work_on_side, &both);
+    messages_copy(&run->messages, &sides->old.messages);
+    messages_copy(&run->messages, &sides->new.messages);
+    if (!both.errors[0])
+        return both.errors[1];
+    error_free(both.errors[1]);
+    return both.errors[0];
+}
+
+static struct error *load_seat(struct loader *loader, const vec_seated_file *files, enum seat seat)
+{
+    vec_each (file, files)
+        if (file->seat == seat)
+            TRY(file->is_symbols ? catalog_add(loader->catalog, file->text) : loader_add(loader, file->text));
+    return NULL;
+}
+
+// For an old side without symbols: --old a.out --new b.out -e app
+static struct error *borrow_symbols(struct catalog *catalog, const vec_seated_file *files)
+{
+    vec_each (file, files) {
+        if (file->seat == SEAT_NEW && file->is_symbols) {
+            TRY(seated_file_check_shared(file));
+            TRY(catalog_add(catalog, file->text));
+        }
     }
-    while (operand < run->operands.count)
-        vec_push(&arguments, (struct argument){run->operands.at[operand++], seat});
-    return arguments;
-}
-
-// Without --old and --new, the two operands are the sides.
-static struct error *seat_operands(const struct run *run, vec_argument *arguments)
-{
-    if (run_option(run, "old") || run_option(run, "new"))
-        return NULL;
-    if (run->operands.count != 2 && !(run->operands.count == 1 && run_option(run, "max-used")))
-        return run_usage_error(
-            run, "name two files, with any symbols after -e; or sort more into sides with --old and --new");
-    enum seat next = run->operands.count == 2 ? OLD : NEW_SIDE;
-    vec_each (argument, arguments)
-        if (!argument->is_symbols)
-            argument->seat = next++;
     return NULL;
 }
 
-static struct error *load_seat(struct loader *loader, const vec_argument *arguments, enum seat seat)
-{
-    vec_each (argument, arguments)
-        if (argument->seat == seat)
-            TRY(argument->is_symbols ? catalog_add(loader->catalog, argument->text)
-                                     : loader_add(loader, argument->text));
-    return NULL;
-}
+struct request {
+    const vec_seated_file *files;
+    struct study model; // with only the options and the selection
+};
 
-static struct error *load_shared(const struct run *run, struct loader *loader, const vec_argument *arguments)
+static struct error *read_side(const struct run *run, struct side *side, const void *argument)
 {
-    TRY(load_seat(loader, arguments, SHARED));
-    return loader->waiting.count
-               ? run_usage_error(run, "%s must follow --old or --new", loader->waiting.at[0].input->name)
-               : NULL;
-}
-
-static struct error *read_runs(struct run *run, struct selection selection, struct side *side, struct loader *loader)
-{
-    while (loader->waiting.count) {
+    const struct request *request = argument;
+    SCOPED(loader_deinit) struct loader loader = {&side->catalog, .options = &request->model.options};
+    TRY(load_seat(&loader, request->files, SEAT_SHARED));
+    if (loader.waiting.count)
+        return run_usage_error(run, "%s must follow --old or --new", loader.waiting.at[0].input->name);
+    size_t shared = side->catalog.sources.count;
+    TRY(load_seat(&loader, request->files, side->seat));
+    if (side->seat == SEAT_OLD && loader.waiting.count && side->catalog.sources.count == shared)
+        TRY(borrow_symbols(&side->catalog, request->files));
+    while (loader.waiting.count) {
         struct study *study = NEW(struct study, 1);
         vec_push(&side->runs, study);
-        study->selection = selection;
-        TRY(study_take_options(run, study));
-        TRY(study_read_run(study, loader));
-        TRY(study_view(study, loader->catalog));
+        *study = request->model;
+        if (side->seat == SEAT_OLD)
+            study->options.progress = NULL; // there is one bar
+        TRY(study_read_run(study, &loader));
+        TRY(study_view(study, &side->catalog));
     }
     return NULL;
+}
+
+static void side_init(struct side *side, const struct run *run, enum seat seat)
+{
+    *side = (struct side){seat, .catalog = {.search = run->catalog.search, .messages = &side->messages}};
+    side->catalog.search.folders = (__typeof__(side->catalog.search.folders)){0}; // each frees its own
+    vec_append(&side->catalog.search.folders, run->catalog.search.folders.at, run->catalog.search.folders.count);
 }
 
 struct error *sides_read(struct run *run, struct selection selection, struct sides *sides)
 {
-    AUTO_FREE vec_argument arguments = seat_arguments(run);
-    TRY(seat_operands(run, &arguments));
-    vec_each (argument, &arguments)
-        vec_push(&run->inputs, argument->text);
-    struct catalog *const catalogs[] = {&sides->old.catalog, &sides->new.catalog};
-    for (size_t i = 0; i < COUNT_OF(catalogs); i++) {
-        *catalogs[i] = (struct catalog){.search = run->catalog.search, .messages = &run->messages};
-        catalogs[i]->search.folders = (__typeof__(run->catalog.search.folders)){0}; // each frees its own
-        vec_append(&catalogs[i]->search.folders, run->catalog.search.folders.at, run->catalog.search.folders.count);
-    }
-    struct read_options options = {.from = run_option(run, "from")};
-    SCOPED(loader_deinit) struct loader old = {catalogs[0], .options = &options};
-    SCOPED(loader_deinit) struct loader new = {catalogs[1], .options = &options};
-    TRY(load_shared(run, &old, &arguments));
-    TRY(load_shared(run, &new, &arguments));
-    size_t shared = catalogs[0]->sources.count;
-    TRY(load_seat(&old, &arguments, OLD));
-    TRY(load_seat(&new, &arguments, NEW_SIDE));
-    if (old.waiting.count && catalogs[0]->sources.count == shared) // --old a.out --new b.out -e app
-        vec_each (argument, &arguments)
-            if (argument->seat == NEW_SIDE && argument->is_symbols)
-                TRY(catalog_add(catalogs[0], argument->text));
-    TRY(read_runs(run, selection, &sides->old, &old));
-    return read_runs(run, selection, &sides->new, &new);
+    AUTO_FREE vec_seated_file files = {0};
+    TRY(run_seat_files(run, &files));
+    vec_each (file, &files)
+        vec_push(&run->inputs, file->text);
+    side_init(&sides->old, run, SEAT_OLD);
+    side_init(&sides->new, run, SEAT_NEW);
+    struct request request = {&files, .model.selection = selection};
+    TRY(study_take_options(run, &request.model));
+    return on_both_sides(run, sides, read_side, &request);
 }
 
 struct error *sides_compare_runs(const struct run *run, const struct sides *sides, struct diff *diff)
@@ -123,40 +112,28 @@ struct error *sides_compare_runs(const struct run *run, const struct sides *side
     return diff_profiles(views.at, sides->old.runs.count, sides->new.runs.count, diff);
 }
 
-struct error *side_measure(const struct run *run, struct side *side, const char *name,
-                           const struct size_nesting *nesting)
+struct measure {
+    const struct size_nesting *nesting;
+    bool with_old;
+};
+
+static struct error *measure_side(const struct run *run, struct side *side, const void *argument)
 {
+    const struct measure *measure = argument;
+    if (side->sizes.source || (side->seat == SEAT_OLD && !measure->with_old))
+        return NULL;
     size_t given = 0;
     vec_each (source, &side->catalog.sources)
         given += (*source)->is_given;
     if (given != 1)
-        return run_usage_error(run, "the %s side needs one program or map to measure, and has %zu", name, given);
-    return side->sizes.source ? NULL : sizes_build(side->catalog.sources.at[0], nesting, &side->sizes);
+        return run_usage_error(run, "the %s side needs one program or map to measure, and has %zu",
+                               side->seat == SEAT_OLD ? "old" : "new", given);
+    return sizes_build(side->catalog.sources.at[0], measure->nesting, &side->sizes);
 }
 
-struct measuring {
-    const struct run *run;
-    struct sides *sides;
-    const struct size_nesting *nesting;
-    struct error *errors[2];
-};
-
-static void measure_one(void *context, size_t index, unsigned worker)
+struct error *sides_measure(struct run *run, struct sides *sides, const struct size_nesting *nesting, bool with_old)
 {
-    (void)worker;
-    struct measuring *work = context;
-    work->errors[index] =
-        side_measure(work->run, index ? &work->sides->new : &work->sides->old, index ? "new" : "old", work->nesting);
-}
-
-struct error *sides_measure(const struct run *run, struct sides *sides, const struct size_nesting *nesting)
-{
-    struct measuring work = {run, sides, nesting};
-    parallel_for(COUNT_OF(work.errors), measure_one, &work);
-    if (!work.errors[0])
-        return work.errors[1];
-    error_free(work.errors[1]);
-    return work.errors[0];
+    return on_both_sides(run, sides, measure_side, &(struct measure){nesting, with_old});
 }
 
 static void side_deinit(struct side *side)
@@ -168,6 +145,7 @@ static void side_deinit(struct side *side)
     }
     vec_free(&side->runs);
     catalog_deinit(&side->catalog);
+    messages_deinit(&side->messages);
 }
 
 void sides_deinit(struct sides *sides)

@@ -1,12 +1,13 @@
-// The old and the new side of `diff` and `check`: which files belong to which, and reading them.
+// The old and the new side of `diff` and `check`, each with its own symbols. The two are read at once.
 #pragma once
 
 #include "analysis/diff.h"
+#include "cli/seats.h"
 #include "cli/study.h"
 
-extern const struct option_spec side_options[]; // --old, --new
-
 struct side {
+    enum seat seat;
+    struct messages messages;
     struct catalog catalog;
     VEC(struct study *) runs;
     struct sizes sizes;
@@ -24,9 +25,5 @@ struct error *sides_read(struct run *run, struct selection selection, struct sid
 // Both sides must have runs.
 struct error *sides_compare_runs(const struct run *run, const struct sides *sides, struct diff *diff);
 
-// Fills the sizes of both sides at once.
-struct error *sides_measure(const struct run *run, struct sides *sides, const struct size_nesting *nesting);
-
-// Fills `side->sizes` from its one program or map.
-struct error *side_measure(const struct run *run, struct side *side, const char *name,
-                           const struct size_nesting *nesting);
+// Fills the sizes of the new side, and if `with_old` of the old, each from its one program or map.
+struct error *sides_measure(struct run *run, struct sides *sides, const struct size_nesting *nesting, bool with_old);

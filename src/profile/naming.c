@@ -6,9 +6,7 @@
 struct naming_job {
     struct function *functions;
     uint64_t *hashes;
-    struct {
-        _Alignas(64) struct arena arena;
-    } workers[MOST_WORKERS];
+    struct worker_arenas arenas;
 };
 
 static struct str name_in_form(struct arena *arena, const struct function *function, enum name_form form)
@@ -22,7 +20,7 @@ static void name_range(void *context, size_t start, size_t end, unsigned worker)
     for (size_t i = start; i < end; i++) {
         struct function *function = &job->functions[i];
         if (!function->name.size)
-            function->name = name_in_form(&job->workers[worker].arena, function, NAME_SHORT);
+            function->name = name_in_form(&job->arenas.of[worker].arena, function, NAME_SHORT);
         if (job->hashes)
             job->hashes[i] = hash_bytes(function->name.at, function->name.size);
     }
@@ -114,8 +112,7 @@ static void demangle_all(struct function *functions, size_t count, uint64_t *has
 {
     struct naming_job job = {functions, .hashes = hashes};
     parallel_ranges(count, 1024, name_range, &job);
-    for (size_t i = 0; i < MOST_WORKERS; i++)
-        arena_adopt(arena, &job.workers[i].arena);
+    arena_adopt_workers(arena, &job.arenas);
 }
 
 void functions_demangle(struct function *functions, size_t count, struct arena *arena)

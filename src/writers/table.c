@@ -10,7 +10,7 @@ static bool column_is_used(const struct table *table, unsigned column)
     struct cell cells[MOST_COLUMNS];
     cells[column] = table->widest ? table->widest[column] : (struct cell){0};
     for (size_t row = 0; !table->widest && row < table->row_count && !cells[column].kind; row++)
-        table->fill(table->context, row, cells);
+        (table->fill_unsorted ? table->fill_unsorted : table->fill)(table->context, row, cells);
     return cells[column].kind;
 }
 

@@ -36,6 +36,8 @@ struct table {
     // Optional: a row's worth of cells that no row is wider than. It saves measuring every row.
     const struct cell *widest;
     const void *context;
+    // Optional: the same rows in an order that is quicker to read, for measuring. Clear it if rows are cut off.
+    void (*fill_unsorted)(const void *context, size_t row, struct cell *cells);
 };
 
 // The indexes of the columns that one audience sees.

@@ -56,8 +56,10 @@ static void measure_rows(void *context, size_t start, size_t end, unsigned worke
 {
     struct layout *layout = context;
     struct cell cells[MOST_COLUMNS], measured[MOST_COLUMNS] = {0};
+    struct table table = *layout->table;
+    table.fill = table.fill_unsorted ? table.fill_unsorted : table.fill;
     for (size_t row = start; row < end; row++) {
-        table_fill(layout->table, &layout->columns, row, cells);
+        table_fill(&table, &layout->columns, row, cells);
         measure_cells(layout, cells, measured, layout->widths[worker]);
     }
 }

@@ -49,7 +49,8 @@ static void fill_function(const struct view *view, const struct row *row, struct
     if (!function)
         return;
     cells[SYMBOL] = cell_text(function->symbol);
-    cells[MODULE_KEY] = cells[MODULE_SHOWN] = cell_text(function->module);
+    cells[MODULE_KEY] = cell_text(function->module);
+    cells[MODULE_SHOWN] = cell_text(function->module);
     cells[MODULE_SHOWN].style = STYLE_DIM;
     cells[NAME].style = function->cause == NONE ? STYLE_PLAIN : STYLE_YELLOW;
     if (!row->file)
@@ -117,12 +118,10 @@ PREFETCHER prefetch_rows(const struct view_rows *rows, size_t place)
         prefetch_record(row_function(view, row));
 }
 
-static void fill_row(const void *context, size_t place, struct cell *cells)
+static void fill_row(const void *context, size_t index, struct cell *cells)
 {
     const struct view_rows *rows = context;
     const struct view *view = rows->view;
-    prefetch_rows(rows, place);
-    uint32_t index = rows->order[place];
     const struct row *row = &view->rows.at[index];
     cells[NAME] = cell_text(row->name);
     fill_function(view, row, cells);
@@ -149,6 +148,13 @@ static void fill_row(const void *context, size_t place, struct cell *cells)
         fill_durations(view, index, cells);
     if (row->cycle)
         cells[CYCLE] = cell_unsigned(CELL_ID, row->cycle);
+}
+
+static void fill_place(const void *context, size_t place, struct cell *cells)
+{
+    const struct view_rows *rows = context;
+    prefetch_rows(rows, place);
+    fill_row(rows, rows->order[place], cells);
 }
 
 static bool has_several_modules(const struct view *view)
@@ -233,7 +239,8 @@ static void add_figure_columns(const struct view_rows *rows, struct column *colu
 
 struct table view_table(const struct view_rows *rows)
 {
-    struct table table = {.row_count = rows->view->rows.count, .fill = fill_row, .context = rows};
+    struct table table = {
+        .row_count = rows->view->rows.count, .fill = fill_place, .fill_unsorted = fill_row, .context = rows};
     add_naming_columns(rows->view, table.columns);
     add_figure_columns(rows, table.columns);
     return table;

@@ -52,6 +52,14 @@ program() {
         "$(awk '$1 == "hot" {print $2 + 0}' "$G"/{i686,x86_64-pie}/samples.tsv | xargs)"
 }
 
+@test "each side may be a pipe, but one pipe cannot serve both" {
+    same "$(verdicts <(echo 'f 1000') <(echo 'f 3000'))" 'f 1000 3000 slower'
+    G=$DATA/gmon/i686
+    refused 'can be read only once' diff "$G/gmon.out" "$G/gmon.out" -e <(nm "$G/calls")
+    refused 'can be read only once' diff --old "$G/gmon.out" --new "$G/gmon.out" -e <(nm "$G/calls")
+    refused 'can be read only once' diff - - <<<'f 1'
+}
+
 @test "sizes are compared by symbol, from binaries and from maps" {
     program old 1000
     program new 1500 'const char extra[64] = {1};'

@@ -44,11 +44,37 @@ static void sorting_is_stable_and_agrees_with_qsort(void **state)
     for (size_t count = 1; count < 300000; count = 3 * count + 1) {
         uint64_t mask = random_next(&random) >> count % 60, high = count % 2 ? UINT64_MAX << 31 : 0;
         AUTO_FREE struct keyed *ours = NEW(struct keyed, count), *theirs = NEW(struct keyed, count);
-        for (size_t i = 0; i < count; i++)
-            ours[i] = theirs[i] = (struct keyed){(random_next(&random) & mask) | (i % 3 ? 0 : high), i};
-        sort_keyed(ours, count);
-        qsort(theirs, count, sizeof *theirs, by_key_then_index);
-        assert_memory_equal(ours, theirs, count * sizeof *ours);
+        for (unsigned common = 0; common < 10; common += 9) { // in ten keys, how many are the same one
+            for (size_t i = 0; i < count; i++) {
+                uint64_t key = (random_next(&random) & mask) | (i % 3 ? 0 : high);
+                ours[i] = theirs[i] = (struct keyed){random_next(&random) % 10 < common ? mask / 2 : key, i};
+            }
+            sort_keyed(ours, count);
+            qsort(theirs, count, sizeof *theirs, by_key_then_index);
+            assert_memory_equal(ours, theirs, count * sizeof *ours);
+        }
+    }
+}
+
+static bool word_key(const void *words, uint32_t index, unsigned level, uint64_t *key)
+{
+    return text_key(((const struct str *)words)[index], level, key);
+}
+
+static void long_keys_are_ordered_level_by_level(void **state)
+{
+    (void)state;
+    enum { COUNT = 60000 };
+    SCOPED(arena_free) struct arena arena = {0};
+    struct str *words = ARENA_NEW(&arena, struct str, COUNT);
+    uint64_t random = 1;
+    for (size_t i = 0; i < COUNT; i++)
+        words[i] = arena_printf(&arena, "a_shared_prefix%.*s%u", (int)(i % 7),
+                                "\xc3\xa9\xc3\xa9::", (unsigned)(random_next(&random) % 5000));
+    AUTO_FREE uint32_t *order = order_by_levels(COUNT, word_key, words);
+    for (size_t i = 1; i < COUNT; i++) {
+        int comparison = strcmp(words[order[i - 1]].at, words[order[i]].at);
+        assert_true(comparison < 0 || (comparison == 0 && order[i - 1] < order[i]));
     }
 }
 
@@ -130,6 +156,7 @@ int main(void)
         cmocka_unit_test(a_cursor_fails_once_and_stays_empty),
         cmocka_unit_test(numbers_parse_whole_or_not_at_all),
         cmocka_unit_test(sorting_is_stable_and_agrees_with_qsort),
+        cmocka_unit_test(long_keys_are_ordered_level_by_level),
         cmocka_unit_test(keys_are_numbered_in_order_of_first_sight),
         cmocka_unit_test(parallel_work_visits_each_index_once),
         cmocka_unit_test(text_from_an_input_stays_text),

@@ -28,17 +28,18 @@ static struct error *read_histogram(struct gmon_file *file, struct cursor *in)
     return NULL;
 }
 
-static void read_arc(struct gmon_file *file, struct cursor *in, size_t stride)
+// Reads the arcs that follow one another from here. If `is_tagged`, each but the first still has its tag before it.
+static void read_arcs(struct gmon_file *file, struct cursor *in, bool is_tagged)
 {
-    size_t size = 2 * file->word_size + file->count_size, start = cursor_offset(in);
-    struct arc_run *last = file->arc_runs.count ? vec_last(&file->arc_runs) : NULL;
+    size_t size = 2 * file->word_size + file->count_size;
+    struct arc_run run = {*in, 1, is_tagged + size};
     if (!cursor_take(in, size))
         return;
-    if (last && cursor_offset(&last->first) + last->count * stride == start)
-        last->count++;
-    else
-        vec_push(&file->arc_runs, (struct arc_run){cursor_at(*in, start), 1, stride});
-    file->arc_count++;
+    for (struct cursor ahead = *in; (!is_tagged || cursor_u8(&ahead) == TAG_ARC) && cursor_take(&ahead, size);)
+        run.count++;
+    cursor_take(in, (run.count - 1) * run.stride);
+    vec_push(&file->arc_runs, run);
+    file->arc_count += run.count;
 }
 
 // glibc writes the number of basic blocks in a word, and gprof in 4 bytes.
@@ -50,7 +51,7 @@ static struct error *parse_gnu(struct cursor in, unsigned block_count_size, stru
         file->whole_bytes = cursor_offset(&in);
         uint8_t tag = cursor_u8(&in);
         if (tag == TAG_ARC) {
-            read_arc(file, &in, 1 + 2 * file->word_size + file->count_size);
+            read_arcs(file, &in, true);
         } else if (tag == TAG_HISTOGRAM) {
             TRY(read_histogram(file, &in));
         } else if (tag == TAG_BLOCKS) {
@@ -92,7 +93,7 @@ static struct error *parse_bsd(struct cursor in, struct gmon_file *file)
     histogram.bins = cursor_part(&in, size);
     TRY(cursor_check(&in, "histogram"));
     vec_push(&file->histograms, histogram);
-    for (file->count_size = file->word_size; !in.failed; read_arc(file, &in, 3 * file->word_size))
+    for (file->count_size = file->word_size; !in.failed; read_arcs(file, &in, false))
         file->whole_bytes = cursor_offset(&in);
     return NULL;
 }

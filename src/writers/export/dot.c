@@ -97,7 +97,7 @@ static void write_edge(const struct graph *graph, const struct edge *edge, struc
     out_printf(out, "  n%" PRIu32 " -> n%" PRIu32 " [label=\" ", caller, callee);
     if (has_total)
         write_cost(view, "", edge->total, out);
-    if (view->shows & SHOWS_EDGE_CALLS && edge->calls != ABSENT) {
+    if (view->shows & SHOWS_EDGE_CALLS) {
         out_cstr(out, has_total ? "\\n " : "");
         write_calls(edge->calls, out);
     }
