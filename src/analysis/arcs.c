@@ -1,7 +1,5 @@
 #include "analysis/arcs.h"
 
-enum { LOOK_AHEAD = 16 }; // how many arcs before its use a callee is prefetched
-
 uint32_t *edges_by_caller(const struct view *view)
 {
     uint32_t *starts = NEW(uint32_t, view->rows.count + 1);

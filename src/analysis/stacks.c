@@ -1,11 +1,7 @@
 #include "analysis/stacks.h"
 
-#include "base/sort.h"
-
 // Beside the marks of its frames, which it inherits, a node has these.
 enum { NODE_KEPT = 1 << 6, NODE_LIVE = 1 << 7 /* it or a descendant has something to show */ };
-
-enum { LOOK_AHEAD = 24 }; // how many steps before its use a record is prefetched
 
 // Where a path has led.
 struct position {
@@ -180,24 +176,6 @@ static void gather_tree(struct gathering *work)
     tree_finish(&view->tree);
 }
 
-// The indexes, on the heap, of records that start with the index of their parent; the root's is first. LOOK_AHEAD zeros
-// follow. Unlike a walk along links, two passes by index need not wait for memory at every step.
-static inline uint32_t *depth_first_order(const void *records, size_t count, size_t size)
-{
-    uint32_t *order = NEW(uint32_t, count + LOOK_AHEAD);
-    AUTO_FREE uint32_t *below = NEW(uint32_t, count); // how many descendants; later, the place of the next child
-    for (size_t i = count; i-- > 1;)
-        below[*(const uint32_t *)((const char *)records + i * size)] += below[i] + 1;
-    below[0] = 1;
-    for (size_t i = 1; i < count; i++) {
-        uint32_t *next = &below[*(const uint32_t *)((const char *)records + i * size)], place = *next;
-        order[place] = i;
-        *next += below[i] + 1;
-        below[i] = place + 1;
-    }
-    return order;
-}
-
 // Takes branches off the end of a tree that is one path. The outermost of a row gives it its total.
 static inline void leave_branches(struct view *view, size_t kept, uint32_t *on_path)
 {
@@ -211,7 +189,7 @@ static inline void leave_branches(struct view *view, size_t kept, uint32_t *on_p
 }
 
 // Each of these records is found through the one before, so each is asked for a few steps after that.
-static inline void prefetch_nodes(const struct gathering *work, const uint32_t *coming)
+PREFETCHER prefetch_nodes(const struct gathering *work, const uint32_t *coming)
 {
     const struct paths *paths = work->paths;
     const struct names *names = work->view->names;
@@ -266,56 +244,4 @@ void stacks_gather(struct grouping *grouping, const struct marks *marks, const s
         gather_rows(&work);
     else
         gather_tree(&work);
-}
-
-static void sum_rows(struct view *view)
-{
-    const struct branch *branches = view->tree.branches.at;
-    AUTO_FREE uint32_t *order = depth_first_order(branches, view->tree.branches.count, sizeof *branches);
-    AUTO_FREE uint32_t *on_path = NEW(uint32_t, view->rows.count);
-    for (size_t i = 1; i < view->tree.branches.count; i++) {
-        const struct branch *branch = &branches[order[i]];
-        __builtin_prefetch(&branches[order[i + LOOK_AHEAD]]);
-        for (uint32_t left = order[i - 1]; left != branch->parent; left = branches[left].parent)
-            on_path[branches[left].row]--;
-        view->rows.at[branch->row].total += on_path[branch->row]++ ? 0 : branch->total;
-    }
-}
-
-static void sum_edges(struct view *view)
-{
-    const struct branch *branches = view->tree.branches.at;
-    SCOPED(numbering_free) struct numbering pairs = {0};
-    SCOPED_VEC(struct keyed) order = {0}; // `extra` counts how often the edge is on the path
-    SCOPED_VEC(struct edge) edges = {0};
-    vec_reserve(&order, view->rows.count);
-    vec_reserve(&edges, view->rows.count);
-    for (struct walk walk = {0}; tree_walk(&view->tree, &walk);) {
-        const struct branch *branch = &branches[walk.branch];
-        if (!branch->parent)
-            continue;
-        uint64_t pair = pair_key(branches[branch->parent].row, branch->row);
-        uint32_t index = numbering_add(&pairs, pair);
-        if (index == edges.count) {
-            vec_push(&edges, (struct edge){pair >> 32, branch->row});
-            vec_push(&order, (struct keyed){pair, index});
-        }
-        if (walk.is_leaving) {
-            order.at[index].extra--;
-        } else {
-            edges.at[index].calls += branch->calls;
-            edges.at[index].total += order.at[index].extra++ ? 0 : branch->total;
-        }
-    }
-    sort_keyed(order.at, order.count);
-    vec_each (place, &order)
-        vec_push(&view->edges, edges.at[place->index]);
-}
-
-void stacks_sum(struct view *view)
-{
-    if (!view->selection.only_tree)
-        sum_rows(view);
-    if (view->shows & SHOWS_EDGES)
-        sum_edges(view);
 }

@@ -14,6 +14,3 @@ struct paths {
 
 // Gives the rows their self values, calls and stored figures, and builds the tree.
 void stacks_gather(struct grouping *grouping, const struct marks *marks, const struct paths *paths);
-
-// From the finished tree: each row's total, in which recursion counts once, and the edges if they are wanted.
-void stacks_sum(struct view *view);

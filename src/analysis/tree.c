@@ -109,3 +109,19 @@ void tree_invert(const struct tree *tree, int64_t least, struct tree *inverted)
     for (size_t i = inverted->branches.count; i-- > 1;)
         link_first(inverted, i);
 }
+
+uint32_t *depth_first_order(const void *records, size_t count, size_t size)
+{
+    uint32_t *order = NEW(uint32_t, count + LOOK_AHEAD);
+    AUTO_FREE uint32_t *below = NEW(uint32_t, count); // how many descendants; later, the place of the next child
+    for (size_t i = count; i-- > 1;)
+        below[*(const uint32_t *)((const char *)records + i * size)] += below[i] + 1;
+    below[0] = 1;
+    for (size_t i = 1; i < count; i++) {
+        uint32_t *next = &below[*(const uint32_t *)((const char *)records + i * size)], place = *next;
+        order[place] = i;
+        *next += below[i] + 1;
+        below[i] = place + 1;
+    }
+    return order;
+}

@@ -37,6 +37,12 @@ void tree_sort(struct tree *tree, const uint32_t *rank_of_row);
 // The bottom-up tree, whose children are callers. A branch below `least` is left out, and stays in its parent's total.
 void tree_invert(const struct tree *tree, int64_t least, struct tree *inverted);
 
+enum { LOOK_AHEAD = 24 }; // how many steps of a walk before its use a record is prefetched
+
+// The indexes, on the heap, of records that start with the index of their parent; the root's is first. LOOK_AHEAD zeros
+// follow. Unlike a walk along links, this need not wait for memory at every step.
+uint32_t *depth_first_order(const void *records, size_t count, size_t size);
+
 // A depth-first walk without recursion, in which each branch but the root is entered and later left:
 //     for (struct walk walk = {0}; tree_walk(tree, &walk);)
 // Set `is_leaving` on entering a branch to pass over its children and its own leaving.

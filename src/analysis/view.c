@@ -4,6 +4,7 @@
 #include "analysis/arcs.h"
 #include "analysis/estimate.h"
 #include "analysis/stacks.h"
+#include "analysis/totals.h"
 #include "base/out.h"
 #include "base/scan.h"
 
@@ -149,7 +150,7 @@ static void gather_nodes(struct grouping *grouping, const struct marks *marks)
                           view->shows & SHOWS_CALLS ? &profile->calls : &no_calls, profile->knows & KNOWS_STACKS};
     stacks_gather(grouping, marks, &paths);
     if (paths.are_stacks)
-        stacks_sum(view);
+        totals_sum(view);
 }
 
 static void gather_arcs(struct grouping *grouping, const struct marks *marks)
@@ -198,7 +199,7 @@ static struct error *gather_estimated_stacks(struct grouping *grouping, const st
                   (view->selection.wants_edges ? SHOWS_EDGES : 0) |
                   (view->selection.focus || view->selection.ignore ? 0 : graph.shows & SHOWS_CALLS);
     stacks_gather(grouping, marks, &(struct paths){nodes, count, &self, &calls, .are_stacks = true});
-    stacks_sum(view);
+    totals_sum(view);
     vec_each (row, &view->rows)
         row->calls = row->calls ? row->calls : ABSENT;
     vec_free(&self);
