@@ -23,15 +23,21 @@ static int open_beside(struct out_file *file)
     return open(file->temporary_path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
 }
 
+// A file behind one of these is open already, and what it holds is not ours to replace.
+static bool names_descriptor(struct str path)
+{
+    return str_starts(path, "/dev/std") || str_starts(path, "/dev/fd/") || str_starts(path, "/proc/self/fd/");
+}
+
 struct error *out_file_open(struct out_file *file, const char *path)
 {
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    *file = (struct out_file){.is_direct = exists && !S_ISREG(old.st_mode)};
+    *file = (struct out_file){.is_direct = exists && (!S_ISREG(old.st_mode) || names_descriptor(str_of(path)))};
     file->path = file->is_direct ? NULL : realpath(path, NULL); // replace a link's target, not the link
     if (!file->path)
         file->path = memory_printf("%s", path);
-    int fd = file->is_direct ? open(path, O_WRONLY | O_CLOEXEC) : open_beside(file);
+    int fd = file->is_direct ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : open_beside(file);
     if (fd < 0)
         return error_from_errno("cannot write");
     file->out = out_to_fd(fd);
@@ -40,7 +46,7 @@ struct error *out_file_open(struct out_file *file, const char *path)
     return NULL;
 }
 
-static struct error *put_in_place(struct out_file *file)
+struct error *out_file_commit(struct out_file *file)
 {
     TRY(out_flush(&file->out));
     if (file->is_direct)
@@ -56,11 +62,6 @@ static struct error *put_in_place(struct out_file *file)
     free(file->temporary_path);
     file->temporary_path = NULL;
     return NULL;
-}
-
-struct error *out_file_commit(struct out_file *file)
-{
-    return error_context(put_in_place(file), "%s", file->path);
 }
 
 void out_file_close(struct out_file *file)

@@ -7,7 +7,7 @@ struct out_file {
     struct out out;
     char *path;
     char *temporary_path; // null while the file has no name
-    bool is_direct;       // a device or pipe, which cannot be replaced
+    bool is_direct;       // a device, pipe or descriptor, which cannot be replaced
 };
 
 struct error *out_file_open(struct out_file *file, const char *path);

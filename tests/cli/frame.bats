@@ -95,11 +95,19 @@ commands() {
     same "$(jq .total out.json)" 100
 }
 
+@test "-o /dev/stdout adds to a log, and does not replace it" {
+    echo 'f 1' >a
+    echo earlier >log
+    hotsym export a --to folded -o /dev/stdout >>log
+    same "$(cat log)" $'earlier\nf 1'
+}
+
 @test "a full disk is an error, and a reader that leaves is not" {
     seq 50000 | sed 's/.*/f& 1/' >many
     run bash -c 'hotsym top many >/dev/full'
     same "$status" 2
     holds "$output" 'No space left'
+    refused 'error: /dev/full: cannot write' top many -o /dev/full
     same "$(hotsym top many -n 0 2>errors | head -n 1 >/dev/null; echo "${PIPESTATUS[0]}") $(cat errors)" '0 '
 }
 
