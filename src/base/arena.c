@@ -50,6 +50,18 @@ struct str arena_printf(struct arena *arena, const char *format, ...)
     return arena_copy(arena, str_of(text));
 }
 
+struct str arena_join(struct arena *arena, const struct str *texts, size_t count)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += texts[i].size;
+    char *start = arena_alloc(arena, size + 1), *at = start;
+    for (size_t i = 0; i < count; i++)
+        at = texts[i].size ? mempcpy(at, texts[i].at, texts[i].size) : at;
+    *at = '\0';
+    return (struct str){start, size};
+}
+
 void arena_adopt(struct arena *arena, struct arena *from)
 {
     struct arena_block **oldest = &from->blocks;

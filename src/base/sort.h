@@ -42,6 +42,12 @@ static inline size_t count_at_most(const void *records, size_t count, size_t siz
     return low;
 }
 
+static inline size_t count_below(const void *records, size_t count, size_t size, uint64_t key)
+{
+    return key ? count_at_most(records, count, size, key - 1) : 0;
+}
+
+#define vec_count_below(vec, key) count_below((vec)->at, (vec)->count, sizeof *(vec)->at, key)
 #define vec_sort_by_key(vec) sort_records((vec)->at, (vec)->count, sizeof *(vec)->at)
 
 // The last record whose key is at most `key`, or null.

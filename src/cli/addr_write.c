@@ -92,7 +92,7 @@ static bool may_be_static(const struct answer *answer)
 
 static size_t alias_count(const struct answer *answer)
 {
-    return answer->place.symbol ? symtab_alias_count(&answer->module->symtab, answer->place.symbol) : 0;
+    return answer->place.symbol ? symbol_alias_count(answer->place.symbol) : 0;
 }
 
 static void write_object(struct writer *writer)
@@ -144,7 +144,7 @@ static void write_text_remarks(struct writer *writer)
         write_object(writer);
     }
     size_t count = alias_count(answer), shown = writer->answering->explains ? count : MIN(count, MOST_ALIASES);
-    size_t in_frame = count ? (size_t)(place_lines_symbol(answer->module, &answer->place) - answer->place.symbol) : 0;
+    size_t in_frame = count ? (size_t)(place_lines_symbol(&answer->place) - answer->place.symbol) : 0;
     for (size_t i = 0; i < shown; i++) {
         out_cstr(out, i ? ", " : " (also ");
         write_name(writer, symbol_name(answer->place.symbol + i + (i >= in_frame)));

@@ -73,17 +73,12 @@ static void find_code(struct inference *inference)
     }
 }
 
-static size_t count_below(const vec_u64 *addresses, uint64_t address)
-{
-    return address ? count_at_most(addresses->at, addresses->count, sizeof(uint64_t), address - 1) : 0;
-}
-
 static size_t count_in_code(const struct inference *inference, uint64_t bias)
 {
     size_t count = 0;
     vec_each (range, &inference->ranges)
-        count += count_below(inference->addresses, range_end(range->start + bias, range->end - range->start)) -
-                 count_below(inference->addresses, range->start + bias);
+        count += vec_count_below(inference->addresses, range_end(range->start + bias, range->end - range->start)) -
+                 vec_count_below(inference->addresses, range->start + bias);
     return count;
 }
 

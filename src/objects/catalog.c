@@ -80,19 +80,17 @@ void source_name_free(struct source_name *name)
     free(name->path);
 }
 
-// Takes over the module even if it fails.
-static struct error *adopt(struct catalog *catalog, struct module *module)
+static struct source *adopt(struct catalog *catalog, struct module *module)
 {
-    struct error *error = error_context(locate_debug_data(&catalog->search, module), "%s", module->path);
-    if (error) {
-        module_destroy(module);
-        return error;
-    }
-    module_seal(module);
+    locate_debug_data(&catalog->search, module);
+    if (catalog->search.defers_symbols && !pdb_is(module)) // a PDB may yet hand its rows to its program
+        module_seal_for_few(module);
+    else
+        module_seal(module);
     struct source *source = NEW(struct source, 1);
     *source = (struct source){module, .index = catalog->sources.count};
     vec_push(&catalog->sources, source);
-    return NULL;
+    return source;
 }
 
 struct error *catalog_add_found(struct catalog *catalog, struct input *input, const struct symbol_format *format)
@@ -100,9 +98,10 @@ struct error *catalog_add_found(struct catalog *catalog, struct input *input, co
     struct module *module;
     TRY(module_read(input, format, catalog->messages, &module));
     struct error *error = error_context(macho_choose(module, NULL, catalog->search.architecture), "%s", module->path);
-    if (!error)
-        return adopt(catalog, module);
-    module_destroy(module);
+    if (error)
+        module_destroy(module);
+    else
+        adopt(catalog, module);
     return error;
 }
 
@@ -196,18 +195,20 @@ struct source *catalog_at(const struct catalog *catalog, uint64_t run_address)
     return holder;
 }
 
-// app.map, app.pdb, app.so.debug and the like stand for app.exe or app.so. Windows ignores letter case.
-static enum match name_match(const struct module *module, struct str path)
+// app.map, app.pdb, app.so.debug and the like stand for app.exe or app.so, but app.exe does not for app.dll.
+// Windows ignores letter case.
+enum match module_name_match(const struct module *module, struct str path)
 {
-    struct str wanted = path_base_name(path), file = path_base_name(str_of(module->path));
-    if (str_equal(file, wanted) || str_equal(module->name, wanted))
+    struct str wanted = path_base_name(path), stem = path_stem(wanted);
+    const struct str ours[] = {path_base_name(str_of(module->path)), module->name};
+    if (str_equal(ours[0], wanted) || str_equal(ours[1], wanted))
         return MATCH_YES;
-    const struct str ours[] = {file, path_stem(file), module->name}, theirs[] = {wanted, path_stem(wanted)};
-    for (size_t i = 0; i < COUNT_OF(ours); i++)
-        for (size_t j = 0; j < COUNT_OF(theirs); j++)
-            if (wanted.size && str_equal_ignoring_case(ours[i], theirs[j]) &&
-                !(i == 1 && j == 1 && module->identity.kind == IDENTITY_BUILD_ID))
-                return MATCH_MAYBE;
+    bool may_stand_in = module->identity.kind != IDENTITY_BUILD_ID && strcmp(module->format, "pe") != 0;
+    for (size_t i = 0; wanted.size && i < COUNT_OF(ours); i++)
+        if (str_equal_ignoring_case(ours[i], wanted) || str_equal_ignoring_case(ours[i], stem) ||
+            str_equal_ignoring_case(path_stem(ours[i]), wanted) ||
+            (may_stand_in && str_equal_ignoring_case(path_stem(ours[i]), stem)))
+            return MATCH_MAYBE;
     return MATCH_NO;
 }
 
@@ -233,7 +234,7 @@ struct error *catalog_match(struct catalog *catalog, const struct wanted *wanted
     vec_each (entry, &catalog->sources) {
         const struct module *module = (*entry)->module;
         enum match by_identity = identity_match(&module->identity, &wanted->identity);
-        enum match by_name = name_match(module, wanted->path);
+        enum match by_name = module_name_match(module, wanted->path);
         int fit = by_identity == MATCH_YES || by_name ? 3 * (int)by_identity + (int)by_name : 0;
         if ((*entry)->is_given && fit > best) {
             best = fit;
@@ -252,9 +253,7 @@ struct source *catalog_search(struct catalog *catalog, const struct wanted *want
     uint32_t index = interner_add(&catalog->sought, str_of(key));
     if (index == catalog->found.count) {
         struct module *module = locate_module(&catalog->search, wanted, catalog->messages);
-        struct error *error = module ? adopt(catalog, module) : NULL;
-        vec_push(&catalog->found, module && !error ? *vec_last(&catalog->sources) : NULL);
-        messages_demote(catalog->messages, error);
+        vec_push(&catalog->found, module ? adopt(catalog, module) : NULL);
     }
     return catalog->found.at[index];
 }

@@ -67,6 +67,9 @@ struct source *catalog_take_last(struct catalog *catalog, struct catalog *other)
 // The first given source whose code holds a run-time address, else the first that holds it at all; or null.
 struct source *catalog_at(const struct catalog *catalog, uint64_t run_address);
 
+// MATCH_YES if the module has the path's file name, and MATCH_MAYBE if it may stand for a file of that name.
+enum match module_name_match(const struct module *module, struct str path);
+
 // The given source that is the wanted module, by build identity and then by name; or null.
 // One of that name from another build is an error, unless the search is forced.
 struct error *catalog_match(struct catalog *catalog, const struct wanted *wanted, struct source **source);

@@ -10,27 +10,16 @@ void finder_deinit(struct finder *finder)
     arena_free(&finder->arena);
 }
 
-// game, game.exe and bin/GAME.EXE all mean game.map.
-static bool is_called(const struct module *module, struct str name)
-{
-    const struct str ours[] = {module->name, path_base_name(str_of(module->path))};
-    for (size_t i = 0; i < COUNT_OF(ours); i++)
-        if (str_equal_ignoring_case(ours[i], path_base_name(name)) ||
-            str_equal_ignoring_case(path_stem(ours[i]), path_base_name(name)) ||
-            str_equal_ignoring_case(ours[i], path_stem(name)) ||
-            (!module->segments.count && str_equal_ignoring_case(path_stem(ours[i]), path_stem(name))))
-            return true;
-    return false;
-}
-
-static struct source *source_called(const struct catalog *catalog, struct str name)
+static struct source *source_called(const struct catalog *catalog, struct str name, enum match *best)
 {
     struct source *found = NULL;
+    *best = MATCH_NO;
     vec_each (source, &catalog->sources) {
-        if (!(*source)->is_given || !is_called((*source)->module, name))
-            continue;
-        if (!found || str_equal((*source)->module->name, path_base_name(name)))
+        enum match match = (*source)->is_given ? module_name_match((*source)->module, name) : MATCH_NO;
+        if (match > *best) {
+            *best = match;
             found = *source;
+        }
     }
     return found;
 }
@@ -79,7 +68,8 @@ static const struct name_index *index_of(struct finder *finder, bool for_people)
         return index;
     vec_each (source, &finder->catalog->sources) {
         const struct module *module = (*source)->module;
-        vec_each (symbol, &module->symtab.symbols) {
+        const struct symtab *table = symtab_whole(&module->symtab);
+        vec_each (symbol, &table->symbols) {
             struct str name = symbol_name(symbol);
             index_symbol(index, for_people ? demangle(&finder->arena, name, module->naming, NAME_SHORT) : name,
                          (struct named){*source, symbol});
@@ -142,14 +132,16 @@ struct finding finder_find(struct finder *finder, const struct spelling *spellin
 {
     if (spelling->kind == SPELLED_SECTION)
         return in_section(finder, spelling);
-    struct source *source = source_called(finder->catalog, spelling->module.size ? spelling->module : spelling->name);
+    enum match match;
+    struct source *source =
+        source_called(finder->catalog, spelling->module.size ? spelling->module : spelling->name, &match);
     if (spelling->module.size && !source)
         return (struct finding){.problem = "no file given with -e is that module", .is_unknown_name = true};
     if (spelling->module.size)
         return spelling->name.size ? from_meanings(finder, meanings_of(finder, spelling, source), spelling)
                                    : in_module(source, spelling->value);
-    if (source && str_find_byte(spelling->name, '.') != NOT_FOUND)
+    if (match == MATCH_YES && str_find_byte(spelling->name, '.') != NOT_FOUND)
         return in_module(source, spelling->value);
-    struct meanings meanings = meanings_of(finder, spelling, NULL); // main+0x10 in main.map means the function
+    struct meanings meanings = meanings_of(finder, spelling, NULL); // in main.map, main and main.cold are functions
     return source && !meanings.first ? in_module(source, spelling->value) : from_meanings(finder, meanings, spelling);
 }

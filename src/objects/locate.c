@@ -191,15 +191,15 @@ static struct module *find_pdb(const struct search *search, const struct module 
     return hunt_end(&hunt, image->path);
 }
 
-struct error *locate_debug_data(const struct search *search, struct module *module)
+void locate_debug_data(const struct search *search, struct module *module)
 {
     if (module->lines || (search->symbols_only && !module->better_symbols))
-        return NULL;
+        return;
     struct module *pdb = module->debug_path.size ? find_pdb(search, module) : NULL;
     if (pdb)
         pdb_attach(module, pdb);
     if (module->lines)
-        return NULL;
+        return;
     struct module *holder = dwarf_is_in(module) ? module : find_debug_file(search, module);
     if (holder && holder != module)
         adopt_companion(module, holder);
@@ -208,5 +208,4 @@ struct error *locate_debug_data(const struct search *search, struct module *modu
         adopt_companion(module, embedded);
     if (holder && dwarf_is_in(holder))
         dwarf_attach(module, holder, search);
-    return NULL;
 }

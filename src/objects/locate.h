@@ -11,6 +11,7 @@ struct search {
     const char *architecture;  // which slice of a universal Mach-O file to read; or null
     bool force;                // accept a named file even if it is from another build
     bool symbols_only;         // no lines will be asked for
+    bool defers_symbols;       // every user of the modules keeps to the terms of symtab_defer
 };
 
 // A module as a profile or a log names it.
@@ -26,4 +27,4 @@ struct module *locate_module(const struct search *search, const struct wanted *w
 struct module *locate_related(const struct search *search, const struct module *owner, const struct wanted *wanted);
 
 // Gives an unsealed module its lines, and the symbols that it keeps in other files. The search must outlive it.
-struct error *locate_debug_data(const struct search *search, struct module *module);
+void locate_debug_data(const struct search *search, struct module *module);

@@ -222,8 +222,7 @@ static void name_address(struct symbolizer *work, struct source *source, const s
     const struct frame *outer = with_lines && place->frames.count ? vec_last(&place->frames) : NULL;
     uint32_t function;
     if (place->symbol && place->symbol->kind == SYMBOL_CODE) {
-        function =
-            function_of_symbol(work, source, outer ? place_lines_symbol(source->module, place) : place->symbol, module);
+        function = function_of_symbol(work, source, outer ? place_lines_symbol(place) : place->symbol, module);
         work->names->functions.at[function].is_certain = site->is_start;
         if (outer && outer->file.size && !work->names->functions.at[function].file.size)
             function = join_with_inlined_copies(work, source, function, outer);

@@ -4,18 +4,6 @@
 #include "base/scan.h"
 #include "symbols/demangle/schemes.h"
 
-struct str join_texts(struct arena *arena, const struct str *texts, size_t count)
-{
-    size_t size = 0;
-    for (size_t i = 0; i < count; i++)
-        size += texts[i].size;
-    char *start = arena_alloc(arena, size + 1), *at = start;
-    for (size_t i = 0; i < count; i++)
-        at = texts[i].size ? mempcpy(at, texts[i].at, texts[i].size) : at;
-    *at = '\0';
-    return (struct str){start, size};
-}
-
 // Windows marks a calling convention with the bytes of the arguments: _f@8, @f@8, f@@8, and in MinGW's maps f@8.
 static bool strip_decoration(struct str *name)
 {

@@ -110,6 +110,14 @@ static vec_u64 collect_limits(const struct module *module)
     return limits;
 }
 
+static bool has_unsized_symbol(const struct symtab *symtab)
+{
+    vec_each (symbol, &symtab->symbols)
+        if (!symbol->size)
+            return true;
+    return false;
+}
+
 static void decide_kinds(struct module *module)
 {
     const struct section *section = NULL;
@@ -122,20 +130,41 @@ static void decide_kinds(struct module *module)
     }
 }
 
-void module_seal(struct module *module)
+// Both are in order: a JIT's map, whose symbols are not, has no pieces.
+static void take_units_from_pieces(struct module *module)
 {
+    const struct piece *piece = module->pieces.at, *last = vec_last(&module->pieces);
+    vec_each (symbol, &module->symtab.symbols) {
+        while (piece < last && piece[1].address <= symbol->address)
+            piece++;
+        if (!symbol->unit && symbol->address - piece->address < piece->size)
+            symbol->unit = piece->unit;
+    }
+}
+
+static void seal(struct module *module, bool may_defer)
+{
+    struct symtab *symtab = &module->symtab;
     sort_sections(module);
     sort_pieces(module);
     decide_kinds(module);
-    vec_u64 limits = collect_limits(module);
-    symtab_seal(&module->symtab, limits.at, limits.count);
-    vec_free(&limits);
-    for (size_t i = 0; module->pieces.count && i < module->symtab.symbols.count; i++) {
-        struct symbol *symbol = &module->symtab.symbols.at[i];
-        const struct piece *piece = symbol->unit ? NULL : module_piece_at(module, symbol->address);
-        if (piece)
-            symbol->unit = piece->unit;
-    }
+    AUTO_FREE vec_u64 limits = has_unsized_symbol(symtab) ? collect_limits(module) : (vec_u64){0};
+    if (may_defer && symtab->symbols.count && !symtab->later_row_wins && !module->pieces.count)
+        symtab_defer(symtab, limits.at, limits.count);
+    else
+        symtab_seal(symtab, limits.at, limits.count);
+    if (module->pieces.count)
+        take_units_from_pieces(module);
+}
+
+void module_seal(struct module *module)
+{
+    seal(module, false);
+}
+
+void module_seal_for_few(struct module *module)
+{
+    seal(module, true);
 }
 
 const char *machine_name(enum machine machine)
@@ -218,7 +247,7 @@ bool module_address_of_section_offset(const struct module *module, uint32_t numb
 
 void module_prepare(const struct module *module, const uint64_t *addresses, size_t count)
 {
-    if (module->lines && module->lines->prepare && count)
+    if (module->lines && module->lines->prepare && count > 1)
         module->lines->prepare(module->lines_state, addresses, count);
 }
 
@@ -251,9 +280,9 @@ static bool is_inner_name(struct str function, struct str name)
            memmem(function.at, function.size, name.at, name.size);
 }
 
-const struct symbol *place_lines_symbol(const struct module *module, const struct place *place)
+const struct symbol *place_lines_symbol(const struct place *place)
 {
-    size_t count = place->symbol && place->frames.count ? symtab_alias_count(&module->symtab, place->symbol) : 0;
+    size_t count = place->symbol && place->frames.count ? symbol_alias_count(place->symbol) : 0;
     struct str function = count ? vec_last(&place->frames)->function : STR("");
     if (!count || is_inner_name(function, symbol_name(place->symbol)))
         return place->symbol;

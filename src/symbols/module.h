@@ -144,6 +144,7 @@ struct module {
 // Takes over the input, which must be loaded.
 struct module *module_create(struct input *input, struct messages *messages);
 void module_seal(struct module *module);
+void module_seal_for_few(struct module *module); // the same, but it may use symtab_defer
 void module_destroy(struct module *module);
 
 // The texts must live as long as the module: parts of its input, or in its arena.
@@ -160,7 +161,19 @@ static inline void module_add_symbol(struct module *module, struct symbol symbol
     *slot = symbol;
 }
 
+// Ends whatever unsized symbol comes before the address.
+static inline void module_add_boundary(struct module *module, uint64_t address)
+{
+    module_add_symbol(module, symbol_make(STR(""), address, 0, SYMBOL_BOUNDARY, 0, 0));
+}
+
 const char *machine_name(enum machine machine);
+
+// On Arm and MIPS, the lowest bit of a function's address chooses the instruction set.
+static inline uint64_t without_mode_bit(enum machine machine, uint64_t code_address)
+{
+    return machine == MACHINE_ARM || machine == MACHINE_MIPS ? code_address & ~UINT64_C(1) : code_address;
+}
 
 // Each gives null if there is none.
 const struct section *module_section_at(const struct module *module, uint64_t address);
@@ -185,7 +198,7 @@ void module_resolve(const struct module *module, uint64_t address, struct place 
 
 // Of the names of a resolved place's symbol, the one that its lines belong to. That is an alias where a linker folded
 // functions and kept the debug data of only that one.
-const struct symbol *place_lines_symbol(const struct module *module, const struct place *place);
+const struct symbol *place_lines_symbol(const struct place *place);
 
 // The file and line that define a data symbol, as far as they are known. The first call may read all the debug data.
 struct frame module_data_definition(const struct module *module, const struct symbol *symbol);

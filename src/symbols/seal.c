@@ -14,17 +14,25 @@ static size_t leading_underscores(const struct symbol *symbol)
     return count;
 }
 
+// What makes a name the worse choice, weightiest first.
+static uint64_t demerits(const struct symbol *symbol)
+{
+    enum { SIZE_BITS = 24 };
+    unsigned flags = symbol->flags;
+    uint64_t sum = symbol->kind;
+    sum = sum << 1 | !!(flags & SYMBOL_DERIVED);
+    sum = sum << 1 | !!(flags & SYMBOL_SIZE_INFERRED);
+    sum = sum << 1 | !!(flags & SYMBOL_LABEL);
+    sum = sum << SIZE_BITS | leading_underscores(symbol);
+    sum = sum << 1 | !!(flags & SYMBOL_LOCAL);
+    sum = sum << 1 | !!(flags & SYMBOL_WEAK);
+    return sum << SIZE_BITS | symbol->name_size;
+}
+
 int symbol_compare_aliases(const struct symbol *a, const struct symbol *b)
 {
-    int order = COMPARE(a->kind, b->kind);
-    order = order ? order : COMPARE(a->flags & SYMBOL_DERIVED, b->flags & SYMBOL_DERIVED);
-    order = order ? order : COMPARE(a->flags & SYMBOL_SIZE_INFERRED, b->flags & SYMBOL_SIZE_INFERRED);
-    order = order ? order : COMPARE(a->flags & SYMBOL_LABEL, b->flags & SYMBOL_LABEL);
-    order = order ? order : COMPARE(leading_underscores(a), leading_underscores(b));
-    order = order ? order : COMPARE(a->flags & SYMBOL_LOCAL, b->flags & SYMBOL_LOCAL);
-    order = order ? order : COMPARE(a->flags & SYMBOL_WEAK, b->flags & SYMBOL_WEAK);
-    order = order ? order : COMPARE(a->name_size, b->name_size);
-    order = order ? order : str_compare(symbol_name(a), symbol_name(b));
+    uint64_t of_a = demerits(a), of_b = demerits(b);
+    int order = of_a != of_b ? COMPARE(of_a, of_b) : str_compare(symbol_name(a), symbol_name(b));
     return order ? order : COMPARE(a->unit, b->unit);
 }
 
@@ -46,11 +54,11 @@ struct sealing {
 
 static bool is_dropped(const struct sealing *sealing, const struct symbol *row)
 {
-    return row->flags & SYMBOL_LABEL && !row->size && row->address < sealing->covered_to;
+    return symbol_is_bare_label(row) && row->address < sealing->covered_to;
 }
 
 // Whether a row names nothing.
-static bool set_aside(struct sealing *sealing, const struct symbol *row)
+static inline bool set_aside(struct sealing *sealing, const struct symbol *row)
 {
     bool is_inner_label = is_dropped(sealing, row);
     if (is_inner_label)
@@ -120,16 +128,17 @@ static void settle_address(struct sealing *sealing, size_t first, size_t next)
 // The same for the usual case, in a third of the time.
 static void settle_lone_row(struct sealing *sealing, size_t index)
 {
-    struct symbol row = sealing->symbols[index];
-    if (set_aside(sealing, &row))
+    const struct symbol *row = &sealing->symbols[index];
+    if (set_aside(sealing, row))
         return;
-    if (row.size) {
-        sealing->covered_to = MAX(sealing->covered_to, symbol_end(&row));
+    struct symbol *kept = &sealing->symbols[sealing->kept++];
+    *kept = *row;
+    if (kept->size) {
+        sealing->covered_to = MAX(sealing->covered_to, symbol_end(kept));
     } else {
-        row.size = infer_size(sealing, row.address, index + 1);
-        row.flags |= SYMBOL_SIZE_INFERRED;
+        kept->size = infer_size(sealing, kept->address, index + 1);
+        kept->flags |= SYMBOL_SIZE_INFERRED;
     }
-    sealing->symbols[sealing->kept++] = row;
 }
 
 static void settle_all(struct symtab *table, const uint64_t *limits, size_t limit_count)
@@ -241,6 +250,8 @@ void symtab_seal(struct symtab *table, const uint64_t *limits, size_t limit_coun
     } else {
         settle_all(table, limits, limit_count);
     }
+    vec_push(&table->symbols, (struct symbol){0}); // where symbol_alias_count stops
+    table->symbols.count--;
     assign_owners(table, order);
     build_buckets(table);
 }

@@ -2,6 +2,7 @@
 
 #include "base/scan.h"
 #include "base/sort.h"
+#include "symbols/deferral.h"
 
 bool symbol_name_is_noise(struct str name)
 {
@@ -25,6 +26,13 @@ void symtab_deinit(struct symtab *table)
     vec_free(&table->starts);
     vec_free(&table->owners);
     vec_free(&table->buckets);
+    deferral_destroy(table->deferral);
+    table->deferral = NULL;
+}
+
+const struct symtab *symtab_whole(const struct symtab *table)
+{
+    return table->deferral ? deferral_whole(table->deferral) : table;
 }
 
 // How many starts are at most `address`.
@@ -36,8 +44,8 @@ static inline size_t rank_of(const struct symtab *table, uint64_t address)
     if (bucket >= table->buckets.count - 1)
         return table->starts.count;
     size_t first = table->buckets.at[bucket], count = table->buckets.at[bucket + 1] - first;
-    const uint64_t *near =
-        table->starts.at + first; // those of later buckets are too high, and counting needs no branch
+    // The starts of later buckets are too high to count, so a few can be counted without a branch.
+    const uint64_t *near = table->starts.at + first;
     if (count <= 4 && first + 4 <= table->starts.count)
         return first + (near[0] <= address) + (near[1] <= address) + (near[2] <= address) + (near[3] <= address);
     return first + count_at_most(table->starts.at + first, count, sizeof(uint64_t), address);
@@ -45,6 +53,8 @@ static inline size_t rank_of(const struct symtab *table, uint64_t address)
 
 const struct symbol *symtab_find(const struct symtab *table, uint64_t address)
 {
+    if (table->deferral)
+        table = deferral_table_for(table->deferral, address);
     size_t rank = rank_of(table, address);
     const struct symbol *symbol = rank ? &table->symbols.at[table->owners.at[rank - 1]] : NULL;
     return symbol && address - symbol->address < symbol->size ? symbol : NULL;
@@ -63,6 +73,7 @@ static inline struct extent extent_of_rank(const struct symtab *table, uint64_t 
 
 struct extent symtab_extent(const struct symtab *table, uint64_t address)
 {
+    table = symtab_whole(table);
     return extent_of_rank(table, address, rank_of(table, address));
 }
 
@@ -70,6 +81,7 @@ struct extent symtab_extent(const struct symtab *table, uint64_t address)
 void symtab_extents(const struct symtab *table, const uint64_t *addresses, size_t count, struct extent *extents)
 {
     enum { BATCH = 128 };
+    table = symtab_whole(table);
     for (size_t done = 0, places[BATCH]; done < count; done += BATCH) {
         size_t size = MIN(count - done, BATCH);
         for (size_t i = 0; i < size && table->starts.count; i++) {
@@ -88,16 +100,9 @@ void symtab_extents(const struct symtab *table, const uint64_t *addresses, size_
     }
 }
 
-size_t symtab_alias_count(const struct symtab *table, const struct symbol *symbol)
-{
-    const struct symbol *next = symbol + 1;
-    while (next < table->symbols.at + table->symbols.count && next->flags & SYMBOL_ALIAS)
-        next++;
-    return (size_t)(next - symbol) - 1;
-}
-
 const struct symbol *symtab_next_named(const struct symtab *table, struct str name, const struct symbol *previous)
 {
+    table = symtab_whole(table);
     for (size_t i = previous ? (size_t)(previous - table->symbols.at) + 1 : 0; i < table->symbols.count; i++)
         if (str_equal(symbol_name(&table->symbols.at[i]), name))
             return &table->symbols.at[i];

@@ -45,6 +45,7 @@ struct symtab {
     vec_u32 owners;
     vec_u32 buckets; // for each (address - starts[0]) >> shift, how many starts lie in earlier buckets
     unsigned shift;
+    struct deferral *deferral; // set by symtab_defer, which leaves all the above empty
 };
 
 // A run of addresses with one owner, or with none.
@@ -70,6 +71,20 @@ static inline uint64_t symbol_end(const struct symbol *symbol)
     return range_end(symbol->address, symbol->size);
 }
 
+static inline bool symbol_is_bare_label(const struct symbol *symbol)
+{
+    return symbol->flags & SYMBOL_LABEL && !symbol->size;
+}
+
+// The aliases of a sealed symbol are the entries straight after it.
+static inline size_t symbol_alias_count(const struct symbol *symbol)
+{
+    size_t count = 0;
+    while (symbol[count + 1].flags & SYMBOL_ALIAS) // an empty entry follows a table's last
+        count++;
+    return count;
+}
+
 // Whether a name is a mapping symbol or an assembler's label ($d, $t.1, $LN5, .L12), which is never an answer.
 bool symbol_name_is_noise(struct str name);
 
@@ -80,6 +95,16 @@ int symbol_compare_aliases(const struct symbol *a, const struct symbol *b);
 void symtab_seal(struct symtab *table, const uint64_t *limits, size_t limit_count);
 void symtab_deinit(struct symtab *table);
 
+// In place of symtab_seal, where only a few addresses may be asked for. The functions below give the same answers, but
+// the members must be read from symtab_whole, and one symbol may be found under several pointers.
+void symtab_defer(struct symtab *table, const uint64_t *limits, size_t limit_count);
+const struct symtab *symtab_whole(const struct symtab *table);
+
+static inline bool symtab_is_empty(const struct symtab *table)
+{
+    return !table->symbols.count && !table->deferral;
+}
+
 // The symbol, code or data, that owns `address`; or null.
 const struct symbol *symtab_find(const struct symtab *table, uint64_t address);
 
@@ -88,9 +113,6 @@ struct extent symtab_extent(const struct symtab *table, uint64_t address);
 
 // The same for many addresses. In a table larger than the cache that is several times faster than one by one.
 void symtab_extents(const struct symtab *table, const uint64_t *addresses, size_t count, struct extent *extents);
-
-// The aliases of a symbol are the entries straight after it.
-size_t symtab_alias_count(const struct symtab *table, const struct symbol *symbol);
 
 // The next symbol or alias after `previous` (null: the first) that has exactly this name; or null. It scans.
 const struct symbol *symtab_next_named(const struct symtab *table, struct str name, const struct symbol *previous);

@@ -129,7 +129,7 @@ static const struct symbol *first_name(const struct cell *cell)
 
 static size_t alias_count(const struct cell *cell)
 {
-    return cell->symbol ? symtab_alias_count(cell->symtab, first_name(cell)) : 0;
+    return cell->symbol ? symbol_alias_count(first_name(cell)) : 0;
 }
 
 static void write_aliases(const struct cell *cell, const char *separator, void (*write)(struct out *, struct str),

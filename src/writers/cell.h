@@ -32,10 +32,7 @@ struct cell {
         };
         uint64_t count;
         double real;
-        struct {
-            const struct symtab *symtab;
-            const struct symbol *symbol; // or null
-        };
+        const struct symbol *symbol; // or null
     };
 };
 

@@ -120,7 +120,7 @@ static void fill_row(const void *context, size_t place, struct cell *cells)
     const struct size_row *row = shown_row(listing, place);
     cells[NAME] = cell_text(row->name);
     cells[NAME].style = row->depth + 1 < sizes->nesting.depth ? STYLE_BOLD : STYLE_PLAIN;
-    cells[ALIASES] = (struct cell){CELL_ALIASES, .symtab = &sizes->source->module->symtab, .symbol = row->symbol};
+    cells[ALIASES] = (struct cell){CELL_ALIASES, .symbol = row->symbol};
     if (row->symbol) {
         cells[SYMBOL] = cell_text(symbol_name(row->symbol));
         cells[ADDRESS] = cell_unsigned(CELL_ADDRESS, row->symbol->address);

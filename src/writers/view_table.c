@@ -56,8 +56,7 @@ static void fill_function(const struct view *view, const struct row *row, struct
     if (!row->file)
         cells[FILE_KEY] = cell_text(function->file);
     if (function->entry)
-        cells[ALIASES] =
-            (struct cell){CELL_ALIASES, .symtab = &function->source->module->symtab, .symbol = function->entry};
+        cells[ALIASES] = (struct cell){CELL_ALIASES, .symbol = function->entry};
     if (view->doubtful && function_may_hide(function)) {
         cells[UNCERTAIN] = cell_unsigned(CELL_FLAG, true);
         cells[DOUBT_MARK] = cell_text(STR("?"));

@@ -85,3 +85,9 @@ library() {
     head -c 20 lib.so >cut.so
     refused 'damaged ELF header' addr -e cut.so 0
 }
+
+@test "main.cold+1 is in that function, though the program is called main" {
+    printf '%s\n' '.globl main' 'main: ret' '.type main.cold, @function' 'main.cold: nop; ret' '.size main.cold, 2' |
+        gcc -xassembler - -Wa,--noexecstack -o main
+    same "$(query '[.symbol, .offset]' addr -e main main.cold+1)" '["main.cold",1]'
+}

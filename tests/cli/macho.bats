@@ -51,3 +51,7 @@ dsym() {
     head -c 300 "$NATIVE/stripped" >thin
     refused "cut short" addr -e thin 0
 }
+
+@test "llvm-symbolizer's --default-arch chooses the slice" {
+    same "$(hotsym as llvm-symbolizer --default-arch=arm64 -f=short --obj="$NATIVE/shapes" 0x1000003ab 2>&1 | head -1)" geo::Box::area
+}

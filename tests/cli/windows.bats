@@ -115,3 +115,8 @@ open("moved.gmon", "wb").write(data)' "$NATIVE/calls.gmon"
     printf 'Microsoft C/C++ program database 2.00\r\n\32JG\0\0' >old.pdb
     refused "/MAP" addr -e old.pdb 1000
 }
+
+@test "a PDB stands for its program, but a program does not for a library of the same stem" {
+    same "$(query .symbol addr -e "$NATIVE/x86_64.pdb" x86_64.exe+0x1050)" _hidden
+    same "$(query .symbol addr -e "$NATIVE/x86_64.exe" x86_64.dll+0x1050)" null
+}

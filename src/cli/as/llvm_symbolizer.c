@@ -109,6 +109,8 @@ static struct error *take_option(struct symbolizer *symbolizer, struct str name,
         vec_push(&search->folders, value);
     else if (str_is(name, "dsym-hint") || str_is(name, "dwp"))
         vec_push(&search->folders, arena_copy(arena, path_folder(str_of(value))).at);
+    else if (str_is(name, "default-arch"))
+        search->architecture = value;
     else if (str_is(name, "adjust-vma") && !parse_c_number(str_of(value), &settings->adjustment))
         return error_new(ERROR_USAGE, "--adjust-vma needs a number, not '%s'", value);
     else if (str_is(name, "functions"))

@@ -29,7 +29,7 @@ static struct str outer_name(const struct answer *answer)
     struct str name = vec_last(&place->frames)->function;
     if (!place->symbol || place->symbol->flags & SYMBOL_SIZE_INFERRED || strcmp(module->format, "elf") != 0)
         return name;
-    return symbol_name(place_lines_symbol(module, place));
+    return symbol_name(place_lines_symbol(place));
 }
 
 static struct str shown_path(const struct answer *answer, struct str path)

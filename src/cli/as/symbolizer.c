@@ -30,6 +30,7 @@ void words_free(struct words *words)
 
 struct error *symbolizer_parse(struct run *run, const struct words *words, bool *is_done)
 {
+    run->catalog.search.defers_symbols = true;
     run->operands.count = 0;
     TRY(run_parse(run, words->count - 1, words->at + 1));
     *is_done = run_option(run, "help") || run_option(run, "version");

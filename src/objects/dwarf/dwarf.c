@@ -33,22 +33,43 @@ static bool is_settled(const struct query *query)
     return query->best.standing >= (query->has_aliases ? CLAIM_SYMBOL : CLAIM_FUNCTION);
 }
 
+// Thousands of functions may be folded into one, so the aliases are searched only while that can improve the claim.
+static const struct symbol *symbol_of_claim(const struct query *query, const struct claim *claim)
+{
+    const struct origin *origin = scope_origin(claim->unit, &claim->function->scope);
+    if (query->best.standing < CLAIM_ALIAS)
+        return symbol_of_origin(query->module, origin, query->symbol);
+    return origin_is_named(query->module, origin, symbol_name(query->symbol)) ? query->symbol : NULL;
+}
+
+// Says whether any function of the list holds the address.
 static bool weigh_functions(struct query *query, struct dwarf_unit *unit, struct function_list *list)
 {
     const struct span *first = spans_first(&list->spans, query->address);
-    if (!first)
-        return false;
-    bool is_alone = !spans_reaching(&list->spans, (size_t)(first - list->spans.at), query->address);
+    bool has_rivals = first && spans_reaching(&list->spans, (size_t)(first - list->spans.at), query->address);
+    bool any = false;
     spans_each (span, &list->spans, query->address) {
+        bool starts_symbol = span->start && query->symbol && span->start == query->symbol->address; // the usual case
+        if (!starts_symbol && !span_is_live(unit, list, span))
+            continue;
+        any = true;
         struct claim claim = {CLAIM_FUNCTION, unit, &list->functions.at[span->item], span};
-        if (query->symbol && (query->has_aliases || !is_alone))
-            claim.symbol = symbol_of_origin(query->module, scope_origin(unit, &claim.function->scope), query->symbol);
+        if (query->symbol && (query->has_aliases || has_rivals))
+            claim.symbol = symbol_of_claim(query, &claim);
         if (claim.symbol)
             claim.standing = claim.symbol == query->symbol ? CLAIM_SYMBOL : CLAIM_ALIAS;
         if (claim.standing > query->best.standing)
             query->best = claim;
     }
-    return true;
+    return any;
+}
+
+static bool has_dropped_function_at_0(struct dwarf_unit *unit, struct function_list *list)
+{
+    spans_each (span, &list->spans, 0)
+        if (!span_is_live(unit, list, span))
+            return true;
+    return false;
 }
 
 static void weigh_unit(struct query *query, struct dwarf_unit *skeleton)
@@ -59,12 +80,12 @@ static void weigh_unit(struct query *query, struct dwarf_unit *skeleton)
     struct function_list *list = unit_function_list(unit, false);
     if (weigh_functions(query, unit, list))
         return;
-    if (!query->symbol && query->module->symtab.symbols.count && !query->module->better_symbols)
+    if (!query->symbol && !symtab_is_empty(&query->module->symtab) && !query->module->better_symbols)
         return; // padding between functions
     if (list->has_skipped && weigh_functions(query, unit, list = unit_function_list(unit, true)))
         return;
     const struct span *sequence = spans_first(&unit_lines(skeleton)->spans, query->address);
-    if (query->best.standing == CLAIM_NONE && sequence && (sequence->start || !list->has_dropped_at_0))
+    if (query->best.standing == CLAIM_NONE && sequence && (sequence->start || !has_dropped_function_at_0(unit, list)))
         query->best = (struct claim){CLAIM_LINES, unit};
 }
 
@@ -156,7 +177,7 @@ static void dwarf_resolve(void *state, uint64_t address, struct place *place)
     struct query query = {dwarf->module, address, place->symbol};
     if (!place->symbol && !module_holds_code(dwarf->module, address))
         return;
-    query.has_aliases = place->symbol && symtab_alias_count(&dwarf->module->symtab, place->symbol);
+    query.has_aliases = place->symbol && symbol_alias_count(place->symbol);
     weigh_units(&query, dwarf_listed_units(dwarf));
     if (query.best.standing < CLAIM_FUNCTION)
         weigh_units(&query, dwarf_unlisted_units(dwarf));
@@ -184,7 +205,7 @@ static void dwarf_prepare(void *state, const uint64_t *addresses, size_t count)
 {
     enum { TASKS = 128 };
     struct preparation work = {state};
-    const struct symtab *symtab = &work.dwarf->module->symtab;
+    const struct symtab *symtab = symtab_whole(&work.dwarf->module->symtab);
     AUTO_FREE bool *is_seen = NEW(bool, symtab->symbols.count);
     for (size_t i = 0; i < count; i++) {
         const struct symbol *symbol = symtab_find(symtab, addresses[i]);

@@ -72,8 +72,7 @@ static inline uint64_t read_u24(struct cursor *in)
     return in->swap != HOST_IS_BIG_ENDIAN ? first << 16 | rest : rest << 8 | first;
 }
 
-static inline __attribute__((always_inline)) struct value form_read(struct cursor *in, struct form form,
-                                                                    struct shape shape)
+static ALWAYS_INLINE struct value form_read(struct cursor *in, struct form form, struct shape shape)
 {
     form = form_follow(in, form, shape);
     struct value value = {.kind = form.kind};

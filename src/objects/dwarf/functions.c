@@ -45,24 +45,17 @@ static bool add_function(struct dwarf_unit *unit, struct function_list *list, st
                          const struct abbrev *abbrev)
 {
     const struct module *module = unit->file->dwarf->module;
-    struct dwarf_function function = {{offset, VALUE_FILE_REFERENCE, .parent = NONE}};
     struct entry entry;
     entry_read(unit_abbrevs(unit), abbrev, &in, &entry);
     size_t first = list->spans.count, kept = first;
     if (!add_ranges(unit, &entry, list->functions.count, &list->spans))
         return false;
-    for (size_t i = first; i < list->spans.count; i++) {
-        struct span span = list->spans.at[i];
-        if (range_may_be_live(module, span.start, span.end) &&
-            (range_is_above_suspicion(module, span.start) ||
-             function_is_live(module, scope_origin(unit, &function.scope), span.start, span.end)))
-            list->spans.at[kept++] = span;
-        else
-            list->has_dropped_at_0 |= !span.start;
-    }
+    for (size_t i = first; i < list->spans.count; i++)
+        if (module_holds_code(module, list->spans.at[i].start))
+            list->spans.at[kept++] = list->spans.at[i];
     list->spans.count = kept;
     if (kept > first)
-        vec_push(&list->functions, function);
+        vec_push(&list->functions, (struct dwarf_function){{offset, VALUE_FILE_REFERENCE, .parent = NONE}});
     return true;
 }
 
@@ -97,6 +90,15 @@ struct function_list *unit_function_list(struct dwarf_unit *unit, bool thorough)
         once_end(&list->read);
     }
     return list;
+}
+
+bool span_is_live(struct dwarf_unit *unit, struct function_list *list, const struct span *span)
+{
+    const struct module *module = unit->file->dwarf->module;
+    struct scope *scope = &list->functions.at[span->item].scope;
+    return range_may_be_live(module, span->start, span->end) &&
+           (range_is_above_suspicion(module, span->start) ||
+            range_is_of_origin(module, scope_origin(unit, scope), span->start, span->end));
 }
 
 struct body_reader {

@@ -29,9 +29,8 @@ struct dwarf_function {
 struct function_list {
     struct once read;
     VEC(struct dwarf_function) functions;
-    vec_span spans;
-    bool has_skipped;      // something that could hold a function
-    bool has_dropped_at_0; // a function of code that the linker dropped claimed address 0
+    vec_span spans;   // those that start in code; see span_is_live
+    bool has_skipped; // something that could hold a function
 };
 
 struct unit_functions {
@@ -46,6 +45,9 @@ void unit_functions_deinit(struct unit_functions *functions);
 
 // A quick list leaves out what is inside types and other functions: nested functions, and methods of local classes.
 struct function_list *unit_function_list(struct dwarf_unit *unit, bool thorough);
+
+// False for a span that was left by a function that the linker dropped.
+bool span_is_live(struct dwarf_unit *unit, struct function_list *list, const struct span *span);
 
 const struct body *function_body(struct dwarf_unit *unit, struct dwarf_function *function);
 

@@ -192,7 +192,7 @@ static void begin_sequence(struct line_reader *reader, struct line_state state)
         vec_push(&reader->table->rows, (struct line_row){0});
 }
 
-static inline __attribute__((always_inline)) void add_row(struct line_reader *reader, struct line_state *state)
+static ALWAYS_INLINE void add_row(struct line_reader *reader, struct line_state *state)
 {
     if (__builtin_expect(!reader->is_open, 0))
         begin_sequence(reader, *state);

@@ -4,8 +4,7 @@
 
 static bool cuts_symbol(const struct module *module, uint64_t address)
 {
-    if (module->machine == MACHINE_ARM || module->machine == MACHINE_MIPS)
-        address &= ~UINT64_C(1);
+    address = without_mode_bit(module->machine, address);
     const struct symbol *symbol = module_code_at(module, address);
     return symbol && symbol->address != address && !(symbol->flags & SYMBOL_SIZE_INFERRED);
 }
@@ -17,10 +16,10 @@ bool range_may_be_live(const struct module *module, uint64_t start, uint64_t end
 
 bool range_is_above_suspicion(const struct module *module, uint64_t start)
 {
-    return !module->symtab.symbols.count || (start && !cuts_symbol(module, start));
+    return symtab_is_empty(&module->symtab) || (start && !cuts_symbol(module, start));
 }
 
-bool function_is_live(const struct module *module, const struct origin *origin, uint64_t start, uint64_t end)
+bool range_is_of_origin(const struct module *module, const struct origin *origin, uint64_t start, uint64_t end)
 {
     const struct symbol *symbol = module_code_at(module, start);
     return symbol && (symbol_end(symbol) == end || symbol->flags & SYMBOL_SIZE_INFERRED) &&
@@ -51,7 +50,7 @@ static bool is_mangled_from(struct str symbol, struct str name)
     return str_contains(symbol, part);
 }
 
-static bool is_named_by(const struct module *module, const struct origin *origin, struct str symbol)
+bool origin_is_named(const struct module *module, const struct origin *origin, struct str symbol)
 {
     if (module->naming & NAMING_UNDERSCORE)
         str_strip_prefix(&symbol, "_");
@@ -66,10 +65,10 @@ static bool is_named_by(const struct module *module, const struct origin *origin
 const struct symbol *symbol_of_origin(const struct module *module, const struct origin *origin,
                                       const struct symbol *symbol)
 {
-    if (is_named_by(module, origin, symbol_name(symbol)))
+    if (origin_is_named(module, origin, symbol_name(symbol)))
         return symbol;
-    for (size_t left = symtab_alias_count(&module->symtab, symbol); left; left--)
-        if (is_named_by(module, origin, symbol_name(symbol + left)))
+    for (size_t left = symbol_alias_count(symbol); left; left--)
+        if (origin_is_named(module, origin, symbol_name(symbol + left)))
             return symbol + left;
     return NULL;
 }

@@ -12,7 +12,10 @@ bool range_may_be_live(const struct module *module, uint64_t start, uint64_t end
 bool range_is_above_suspicion(const struct module *module, uint64_t start);
 
 // For such a range: whether it is the named function that is there.
-bool function_is_live(const struct module *module, const struct origin *origin, uint64_t start, uint64_t end);
+bool range_is_of_origin(const struct module *module, const struct origin *origin, uint64_t start, uint64_t end);
+
+// Whether a symbol's name is that of this function or variable, or of a clone of it.
+bool origin_is_named(const struct module *module, const struct origin *origin, struct str symbol);
 
 // Of a symbol and its aliases, the one that names this function or variable; or null.
 const struct symbol *symbol_of_origin(const struct module *module, const struct origin *origin,

@@ -83,14 +83,14 @@ struct origin dwarf_variable_origin(struct dwarf *dwarf, const struct symbol *sy
 {
     enum { MOST_RIVALS = 64 };
     const vec_variable *all = all_variables(dwarf);
-    size_t first = symbol->address ? count_at_most(all->at, all->count, sizeof *all->at, symbol->address - 1) : 0;
+    size_t first = vec_count_below(all, symbol->address);
     struct origin best = {0};
     for (size_t i = first; i < MIN(all->count, first + MOST_RIVALS) && all->at[i].address == symbol->address; i++) {
         struct dwarf_unit *unit = all->at[i].unit;
         struct origin origin =
             origin_read(unit, (struct value){.number = all->at[i].entry, .kind = VALUE_FILE_REFERENCE});
         origin.file = origin.file.size ? origin.file : unit_own_path(unit); // as for __func__
-        if (symbol_of_origin(dwarf->module, &origin, symbol) == symbol)
+        if (origin_is_named(dwarf->module, &origin, symbol_name(symbol)))
             return origin;
         best = i == first && symbol->address ? origin : best;
     }

@@ -12,8 +12,8 @@ static inline bool jump(const struct dwarf_unit *unit, struct cursor *in, uint64
 
 // Passes over an entry's attributes and, if `whole` and the entry says where they end, its children.
 // True if its children come next.
-static inline __attribute__((always_inline)) bool pass_over(const struct dwarf_unit *unit, const struct abbrevs *table,
-                                                            const struct abbrev *abbrev, struct cursor *in, bool whole)
+static ALWAYS_INLINE bool pass_over(const struct dwarf_unit *unit, const struct abbrevs *table,
+                                    const struct abbrev *abbrev, struct cursor *in, bool whole)
 {
     if (whole && abbrev->sibling_at != NONE) {
         struct cursor field = *in;

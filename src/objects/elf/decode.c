@@ -161,7 +161,7 @@ static void apply_table(const struct elf_file *file, size_t number, const vec_u6
         const struct action *known = action_of(file->header.e_machine, GELF_R_TYPE(relocation.r_info));
         GElf_Sym symbol;
         size_t section;
-        if (!known || !elf_symbol_at(&symbols, (int)GELF_R_SYM(relocation.r_info), &symbol, &section))
+        if (!known || !elf_symbol_at(&symbols, GELF_R_SYM(relocation.r_info), &symbol, &section))
             continue;
         struct action action = *known;
         if (!table.has_addends && action.operation == SET)

@@ -102,7 +102,7 @@ static struct error *read_sections(const struct elf_file *file)
     for (size_t number = 1; number < count; number++) {
         GElf_Shdr header = elf_file_section(file, number);
         vec_push(&file->module->sections,
-                 (struct section){header.sh_addr, header.sh_size, header.sh_addr, elf_string(names, header.sh_name),
+                 (struct section){header.sh_addr, header.sh_size, header.sh_addr, str_string_at(names, header.sh_name),
                                   elf_file_contents(file, number), number, section_flags(&header)});
         if (header.sh_type == SHT_NOTE && !file->module->identity.kind)
             read_build_id(file->module, elf_getdata(elf_getscn(file->elf, number), NULL));

@@ -44,37 +44,29 @@ struct str elf_file_contents(const struct elf_file *file, size_t number)
     return str_take(str_drop(file->module->input->window, header.sh_offset), header.sh_size);
 }
 
-static Elf_Data *section_data(const struct elf_file *file, size_t number)
+static bool is_table(GElf_Shdr header, unsigned type, unsigned other_type)
 {
-    bool usable = number && !(elf_file_section(file, number).sh_flags & SHF_COMPRESSED);
-    return usable ? elf_getdata(elf_getscn(file->elf, number), NULL) : NULL;
+    return (header.sh_type == type || header.sh_type == other_type) && !(header.sh_flags & SHF_COMPRESSED);
 }
 
 struct elf_symbols elf_file_symbols(const struct elf_file *file, size_t number)
 {
+    const struct module *module = file->module;
     GElf_Shdr header = elf_file_section(file, number);
-    if (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM)
-        return (struct elf_symbols){0};
+    struct str entries = is_table(header, SHT_SYMTAB, SHT_DYNSYM) ? elf_file_contents(file, number) : STR("");
     size_t long_numbers = header.sh_type == SHT_SYMTAB ? elf_file_find_section(file, SHT_SYMTAB_SHNDX) : 0;
-    return (struct elf_symbols){section_data(file, number), section_data(file, long_numbers),
-                                elf_file_contents(file, header.sh_link)};
-}
-
-bool elf_symbol_at(const struct elf_symbols *table, int index, GElf_Sym *symbol, size_t *section)
-{
-    Elf32_Word long_number = 0;
-    if (!gelf_getsymshndx(table->entries, table->long_numbers, index, symbol, &long_number))
-        return false;
-    *section = symbol->st_shndx == SHN_XINDEX ? long_number : symbol->st_shndx < SHN_LORESERVE ? symbol->st_shndx : 0;
-    return true;
+    return (struct elf_symbols){cursor_over(entries, module->big_endian),
+                                cursor_over(elf_file_contents(file, long_numbers), module->big_endian),
+                                elf_file_contents(file, header.sh_link),
+                                module->word_size == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym)};
 }
 
 struct elf_relocations elf_file_relocations(const struct elf_file *file, size_t number)
 {
-    unsigned type = elf_file_section(file, number).sh_type;
+    GElf_Shdr section = elf_file_section(file, number);
+    Elf_Data *entries = is_table(section, SHT_REL, SHT_RELA) ? elf_getdata(elf_getscn(file->elf, number), NULL) : NULL;
     const GElf_Ehdr *header = &file->header;
-    return (struct elf_relocations){type == SHT_REL || type == SHT_RELA ? section_data(file, number) : NULL,
-                                    type == SHT_RELA,
+    return (struct elf_relocations){entries, section.sh_type == SHT_RELA,
                                     header->e_machine == EM_MIPS && header->e_ident[EI_CLASS] == ELFCLASS64 &&
                                         header->e_ident[EI_DATA] == ELFDATA2LSB};
 }

@@ -1,6 +1,7 @@
 // An ELF file while it is being read into a module.
 #pragma once
 
+#include "base/cursor.h"
 #include "symbols/module.h"
 
 #include <gelf.h>
@@ -24,17 +25,11 @@ GElf_Shdr elf_file_section(const struct elf_file *file, size_t number);
 // The stored bytes of section `number`; empty if there is none.
 struct str elf_file_contents(const struct elf_file *file, size_t number);
 
-// The text at `offset` in a string table.
-static inline struct str elf_string(struct str table, uint64_t offset)
-{
-    struct str rest = str_drop(table, offset);
-    return str_take(rest, str_find_byte(rest, '\0'));
-}
-
 // A section of another type is an empty table.
 struct elf_symbols {
-    Elf_Data *entries, *long_numbers;
+    struct cursor entries, long_numbers;
     struct str names;
+    size_t entry_size;
 };
 
 struct elf_relocations {
@@ -45,9 +40,32 @@ struct elf_relocations {
 struct elf_symbols elf_file_symbols(const struct elf_file *file, size_t number);
 struct elf_relocations elf_file_relocations(const struct elf_file *file, size_t number);
 
-// Both are false past the last. `*section` is the number of the symbol's section, or 0 if it is in none.
-bool elf_symbol_at(const struct elf_symbols *table, int index, GElf_Sym *symbol, size_t *section);
+// False past the last.
 bool elf_relocation_at(const struct elf_relocations *table, int index, GElf_Rela *relocation);
+
+// The same. `*section` is the number of the symbol's section, or 0 if it is in none. This is three times as fast as
+// gelf_getsym, which would be a large part of a short run.
+static inline bool elf_symbol_at(const struct elf_symbols *table, uint64_t index, GElf_Sym *symbol, size_t *section)
+{
+    struct cursor in = cursor_at(table->entries, index * table->entry_size);
+    bool is_wide = table->entry_size == sizeof(Elf64_Sym);
+    symbol->st_name = cursor_u32(&in);
+    symbol->st_value = is_wide ? 0 : cursor_u32(&in);
+    symbol->st_size = is_wide ? 0 : cursor_u32(&in);
+    symbol->st_info = cursor_u8(&in);
+    symbol->st_other = cursor_u8(&in);
+    symbol->st_shndx = cursor_u16(&in);
+    if (is_wide) {
+        symbol->st_value = cursor_u64(&in);
+        symbol->st_size = cursor_u64(&in);
+    }
+    *section = symbol->st_shndx < SHN_LORESERVE ? symbol->st_shndx : 0;
+    if (symbol->st_shndx == SHN_XINDEX) {
+        struct cursor long_number = cursor_at(table->long_numbers, index * sizeof(Elf32_Word));
+        *section = cursor_u32(&long_number);
+    }
+    return !in.failed;
+}
 
 void elf_read_symbols(const struct elf_file *file);
 

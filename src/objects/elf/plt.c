@@ -120,13 +120,13 @@ static void read_slots(const struct elf_file *file, struct plt *plt, size_t numb
     GElf_Sym symbol;
     size_t section;
     for (int i = 0; elf_relocation_at(&relocations, i, &relocation); i++) {
-        int index = (int)GELF_R_SYM(relocation.r_info);
+        uint64_t index = GELF_R_SYM(relocation.r_info);
         if (index && elf_symbol_at(&symbols, index, &symbol, &section)) {
-            vec_push(&plt->slots, (struct slot){relocation.r_offset, elf_string(symbols.names, symbol.st_name)});
+            vec_push(&plt->slots, (struct slot){relocation.r_offset, str_string_at(symbols.names, symbol.st_name)});
         } else if (GELF_R_TYPE(relocation.r_info) == plt->style->indirect_relocation) {
             uint64_t function =
                 relocations.has_addends ? (uint64_t)relocation.r_addend : stored_word(plt->module, relocation.r_offset);
-            function -= plt->module->machine == MACHINE_ARM ? function % 2 : 0;
+            function = without_mode_bit(plt->module->machine, function);
             vec_push(&plt->indirect_slots, (struct indirect_slot){function, relocation.r_offset});
         }
     }
@@ -167,8 +167,8 @@ static void name_stubs(struct plt *plt, const struct section *section)
             before->size = address - before->address;
         const struct slot *slot = vec_floor(&plt->slots, target);
         if (slot && slot->address == target && slot->name.size)
-            module_add_symbol(module, symbol_make(arena_printf(&module->arena, "%.*s@plt", STR_ARG(slot->name)),
-                                                  address, MIN(style->most_bytes, section->size - offset), SYMBOL_CODE,
+            module_add_symbol(module, symbol_make(JOIN(&module->arena, slot->name, STR("@plt")), address,
+                                                  MIN(style->most_bytes, section->size - offset), SYMBOL_CODE,
                                                   SYMBOL_DERIVED, 0));
     }
 }

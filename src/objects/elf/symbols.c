@@ -39,10 +39,9 @@ static void add_symbol(const struct elf_file *file, const GElf_Sym *entry, const
     enum symbol_kind kind = SYMBOL_DATA;
     if (type == STT_FUNC || type == STT_GNU_IFUNC) {
         kind = SYMBOL_CODE;
-        if (module->machine == MACHINE_ARM || module->machine == MACHINE_MIPS)
-            address &= ~UINT64_C(1);
+        address = without_mode_bit(module->machine, address);
         if (!entry->st_size && (str_strip_suffix(&name, "$plt") || str_strip_suffix(&name, "$pltgot"))) // by mold
-            name = arena_printf(&module->arena, "%.*s@plt", STR_ARG(name));
+            name = JOIN(&module->arena, name, STR("@plt"));
     } else if (type == STT_NOTYPE) {
         if (str_is(name, "etext") || str_is(name, "_etext"))
             module->code_end = address;
@@ -53,7 +52,8 @@ static void add_symbol(const struct elf_file *file, const GElf_Sym *entry, const
     } else if (type != STT_OBJECT) {
         return;
     }
-    if (section ? address - section->address != section->size || entry->st_size : entry->st_size)
+    bool is_inside = section && address - section->address != section->size; // else it only marks a section's end
+    if (entry->st_size || is_inside)
         module_add_symbol(module,
                           symbol_make(name, address, entry->st_size, kind, flags, binding == STB_LOCAL ? unit : 0));
 }
@@ -67,15 +67,12 @@ void elf_read_symbols(const struct elf_file *file)
         module->better_symbols = "it is stripped: pass the unstripped file with -e, or install its debug symbols";
     }
     struct elf_symbols symbols = elf_file_symbols(file, table);
-    if (!symbols.entries)
-        return;
-    vec_reserve(&module->symtab.symbols,
-                symbols.entries->d_size / (module->word_size == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym)));
+    vec_reserve(&module->symtab.symbols, cursor_left(&symbols.entries) / symbols.entry_size);
     uint32_t unit = 0;
     GElf_Sym entry;
     size_t number;
-    for (int i = 1; elf_symbol_at(&symbols, i, &entry, &number); i++) {
-        struct str name = elf_string(symbols.names, entry.st_name);
+    for (size_t i = 1; elf_symbol_at(&symbols, i, &entry, &number); i++) {
+        struct str name = str_string_at(symbols.names, entry.st_name);
         const struct section *section =
             number && number <= module->sections.count ? &module->sections.at[number - 1] : NULL;
         bool is_in_memory = section ? !(section->flags & SECTION_UNLOADED) : entry.st_shndx == SHN_ABS;

@@ -88,8 +88,7 @@ static size_t read_function_starts(const struct macho_image *image)
     size_t count = 0;
     for (uint64_t address = module->base, distance; (distance = cursor_uleb(&in)); count++) {
         address += distance;
-        uint64_t thumb_bit = module->machine == MACHINE_ARM ? address & 1 : 0;
-        module_add_symbol(module, symbol_make(STR(""), address - thumb_bit, 0, SYMBOL_BOUNDARY, 0, 0));
+        module_add_boundary(module, without_mode_bit(module->machine, address));
     }
     return count;
 }
@@ -105,7 +104,7 @@ static void read_stubs(const struct macho_image *image)
         for (uint64_t i = 0; i < stubs->count && cursor_left(&in) && left; i++, left--) {
             struct str name = str_take(entry_at(image, cursor_u32(&in)).name, LIMIT_MANGLED_BYTES);
             if (name.size)
-                module_add_symbol(module, symbol_make(arena_printf(&module->arena, "%.*s.stub", STR_ARG(name)),
+                module_add_symbol(module, symbol_make(JOIN(&module->arena, name, STR(".stub")),
                                                       stubs->address + i * stubs->size, stubs->size, SYMBOL_CODE,
                                                       SYMBOL_DERIVED, 0));
         }

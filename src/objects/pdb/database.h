@@ -49,7 +49,7 @@ struct procedure {
     uint32_t first_record, end_record; // in the compiland's stream: the function's records, its moved parts' too
     uint64_t entry;                    // the function's start
     bool is_local;
-    _Atomic uint32_t choice; // in the first of those folded to one address: pdb_procedure_at's answer, plus one
+    _Atomic uint32_t choice; // in the first of those folded to one address: which one is shown, plus one
     _Atomic(struct inlines *) inlines;
 };
 

@@ -99,8 +99,8 @@ static inline bool records_next(struct records *records, struct record *record)
 }
 
 // The same, but it may pass over records of kinds that are not wanted, and does so several times faster.
-static inline __attribute__((always_inline)) bool
-records_next_of(struct records *records, bool (*is_wanted)(uint16_t kind), struct record *record)
+static ALWAYS_INLINE bool records_next_of(struct records *records, bool (*is_wanted)(uint16_t kind),
+                                          struct record *record)
 {
     enum { AHEAD = 1024 };
     struct cursor in = cursor_over(records->run, false);

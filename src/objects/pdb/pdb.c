@@ -46,7 +46,7 @@ void pdb_damaged(struct pdb *pdb, const char *what, struct str object)
 struct str pdb_linker_spelling(const struct pdb *pdb, struct str name, struct arena *arena)
 {
     bool would_lose_underscore = pdb->module->naming & NAMING_UNDERSCORE && str_starts(name, "_");
-    return would_lose_underscore ? arena_printf(arena, "_%.*s", STR_ARG(name)) : name;
+    return would_lose_underscore ? JOIN(arena, STR("_"), name) : name;
 }
 
 static struct error *read_dbi_header(struct pdb *pdb, struct dbi *dbi)
@@ -192,12 +192,12 @@ static void read_function_starts(struct pdb *pdb, const struct dbi *dbi)
     struct stream old = extra_stream(pdb, dbi, EXTRA_FPO), frames = extra_stream(pdb, dbi, EXTRA_FRAME_DATA);
     for (struct cursor in = stream_cursor(&old, old.size, &scratch); cursor_left(&in) >= FPO_BYTES;
          cursor_take(&in, FPO_BYTES - 4))
-        module_add_symbol(pdb->module, symbol_make(STR(""), cursor_u32(&in), 0, SYMBOL_BOUNDARY, 0, 0));
+        module_add_boundary(pdb->module, cursor_u32(&in));
     for (struct cursor in = stream_cursor(&frames, frames.size, &scratch); cursor_left(&in) >= FRAME_BYTES;) {
         uint32_t address = cursor_u32(&in);
         cursor_take(&in, FRAME_BYTES - 8);
         if (cursor_u32(&in) & FRAME_STARTS_FUNCTION)
-            module_add_symbol(pdb->module, symbol_make(STR(""), address, 0, SYMBOL_BOUNDARY, 0, 0));
+            module_add_boundary(pdb->module, address);
     }
 }
 

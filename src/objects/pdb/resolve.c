@@ -47,13 +47,6 @@ static uint32_t choose(const struct pdb *pdb, const struct procedure *first, siz
     return choice;
 }
 
-// How many procedures start before an address.
-static size_t count_before(const struct pdb *pdb, uint64_t address)
-{
-    return address ? count_at_most(pdb->procedures.at, pdb->procedures.count, sizeof *pdb->procedures.at, address - 1)
-                   : 0;
-}
-
 // Sets the frame's function if the symbol is another's; and `*nth`, the function's place among its object's there.
 static struct procedure *procedure_at(struct pdb *pdb, uint64_t address, const struct symbol *symbol,
                                       struct frame *frame, size_t *nth)
@@ -66,9 +59,9 @@ static struct procedure *procedure_at(struct pdb *pdb, uint64_t address, const s
         frame->function = symbol ? STR("") : last->name;
         return last;
     }
-    if (is_alone && !symtab_alias_count(&pdb->module->symtab, symbol))
+    if (is_alone && !symbol_alias_count(symbol))
         return last;
-    struct procedure *first = &pdb->procedures.at[count_before(pdb, last->address)];
+    struct procedure *first = &pdb->procedures.at[vec_count_below(&pdb->procedures, last->address)];
     uint32_t choice = atomic_load_explicit(&first->choice, memory_order_relaxed) - 1;
     if (choice == NONE) {
         choice = choose(pdb, first, last - first + 1, symbol);

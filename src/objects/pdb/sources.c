@@ -163,9 +163,7 @@ void sources_locate(const struct sources *sources, uint64_t address, size_t nth,
     if (!last)
         return;
     if (last > sources->tables.at && last[-1].address == last->address) {
-        size_t first = last->address
-                           ? count_at_most(sources->tables.at, sources->tables.count, sizeof *last, last->address - 1)
-                           : 0;
+        size_t first = vec_count_below(&sources->tables, last->address);
         table = &sources->tables.at[MIN(first + nth, (size_t)(last - sources->tables.at))];
     }
     const struct line_row *rows = sources->rows.at + table->first_row;

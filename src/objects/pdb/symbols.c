@@ -178,19 +178,21 @@ static void findings_free(struct findings *found)
     vec_free(&found->variables);
 }
 
-static bool has_public_at(const struct findings *all, uint64_t address)
-{
-    const struct symbol *public = vec_floor(&all->publics, address);
-    return public && public->address == address;
-}
+// The record at an address, or null. Addresses must rise from call to call; `*next` starts at 0 and keeps the place.
+#define walk_to(vec, next, wanted)                                                                     \
+    ({                                                                                                 \
+        while (*(next) < (vec)->count && (vec)->at[*(next)].address < (wanted))                        \
+            ++*(next);                                                                                 \
+        *(next) < (vec)->count && (vec)->at[*(next)].address == (wanted) ? &(vec)->at[*(next)] : NULL; \
+    })
 
 // Gives the count of those that static functions may hide behind.
 static size_t add_publics(struct pdb *pdb, const struct findings *all)
 {
-    size_t unsure = 0;
+    size_t unsure = 0, next = 0;
     vec_each (public, &all->publics) {
-        const struct procedure *procedure = vec_floor(&pdb->procedures, public->address);
-        if (procedure && procedure->address == public->address) {
+        const struct procedure *procedure = walk_to(&pdb->procedures, &next, public->address);
+        if (procedure) {
             public->size = procedure->size;
             public->kind = SYMBOL_CODE;
         } else if (public->kind == SYMBOL_CODE) {
@@ -209,15 +211,16 @@ static size_t add_publics(struct pdb *pdb, const struct findings *all)
 // A function that has a public symbol is known by that. A static one that was folded into it stays as an alias.
 static void add_procedures(struct pdb *pdb, const struct findings *all)
 {
+    size_t next = 0;
     vec_each (procedure, &pdb->procedures) {
         bool is_folded = (procedure > pdb->procedures.at && procedure[-1].address == procedure->address) ||
                          (procedure < vec_last(&pdb->procedures) && procedure[1].address == procedure->address);
-        if (has_public_at(all, procedure->address) && !(is_folded && procedure->is_local))
+        if (walk_to(&all->publics, &next, procedure->address) && !(is_folded && procedure->is_local))
             continue;
         struct str name = procedure->name;
         unsigned flags = procedure->is_local ? SYMBOL_LOCAL : 0;
         if (procedure->address != procedure->entry) {
-            name = arena_printf(&pdb->module->arena, "%.*s.cold", STR_ARG(str_take(name, LIMIT_MANGLED_BYTES)));
+            name = JOIN(&pdb->module->arena, str_take(name, LIMIT_MANGLED_BYTES), STR(".cold"));
             flags |= SYMBOL_DERIVED;
         }
         module_add_symbol(pdb->module, symbol_make(name, procedure->address, procedure->size, SYMBOL_CODE, flags,
@@ -236,8 +239,8 @@ static void add_trampolines(struct pdb *pdb, const struct findings *all)
                                                                                     : STR("");
         if (!target.size)
             continue;
-        struct str name = arena_printf(&pdb->module->arena, "%.*s.%s", STR_ARG(str_take(target, LIMIT_MANGLED_BYTES)),
-                                       trampoline->is_incremental ? "ilt" : "island");
+        struct str name = JOIN(&pdb->module->arena, str_take(target, LIMIT_MANGLED_BYTES),
+                               trampoline->is_incremental ? STR(".ilt") : STR(".island"));
         module_add_symbol(pdb->module,
                           symbol_make(name, trampoline->address, trampoline->size, SYMBOL_CODE, SYMBOL_DERIVED, 0));
     }
@@ -245,8 +248,9 @@ static void add_trampolines(struct pdb *pdb, const struct findings *all)
 
 static void add_variables(struct pdb *pdb, const struct findings *all)
 {
+    size_t next = 0;
     vec_each (variable, &all->variables)
-        if (!has_public_at(all, variable->address))
+        if (!walk_to(&all->publics, &next, variable->address))
             module_add_symbol(pdb->module,
                               symbol_make(pdb_linker_spelling(pdb, symbol_name(variable), &pdb->module->arena),
                                           variable->address, 0, SYMBOL_DATA, variable->flags, 0));
@@ -271,6 +275,7 @@ void pdb_read_symbols(struct pdb *pdb, struct stream globals)
         arena_adopt(&pdb->module->arena, &reading.arenas[i]);
     vec_sort_by_key(&pdb->procedures);
     vec_sort_by_key(&all.publics);
+    vec_sort_by_key(&all.variables);
     vec_reserve(&pdb->module->symtab.symbols, all.publics.count + pdb->procedures.count + all.variables.count);
     size_t unsure = add_publics(pdb, &all);
     add_procedures(pdb, &all);

@@ -1,7 +1,7 @@
 // The COFF symbol table. It has no sizes, but each input section has a symbol that says where its object's part lies.
 #include "objects/pe/pe.h"
 
-enum { RECORD_BYTES = 18, TYPE_MASK = 0x30, TYPE_FUNCTION = 0x20 };
+enum { TYPE_MASK = 0x30, TYPE_FUNCTION = 0x20 };
 enum { CLASS_EXTERNAL = 2, CLASS_STATIC = 3, CLASS_FILE = 103 };
 
 struct record {
@@ -26,7 +26,7 @@ static struct record next_record(struct cursor *in, struct str strings)
     record.section_number = cursor_u16(in);
     record.type = cursor_u16(in);
     record.storage_class = cursor_u8(in);
-    record.auxiliary = cursor_bytes(in, cursor_u8(in) * RECORD_BYTES);
+    record.auxiliary = cursor_bytes(in, cursor_u8(in) * COFF_SYMBOL_BYTES);
     return record;
 }
 
@@ -61,8 +61,8 @@ static void add_record(struct module *module, const struct record *record, const
     enum symbol_kind kind = is_function                      ? SYMBOL_CODE
                             : is_linker_marker(record->name) ? SYMBOL_BOUNDARY
                                                              : SYMBOL_BY_SECTION;
-    if (is_function && module->machine == MACHINE_ARM)
-        address &= ~UINT64_C(1);
+    if (is_function)
+        address = without_mode_bit(module->machine, address);
     unsigned flags = (is_local ? SYMBOL_LOCAL : 0) | (is_function ? 0 : SYMBOL_LABEL);
     flags |= str_starts(record->name, ".weak.") ? SYMBOL_WEAK | SYMBOL_DERIVED : 0;
     module_add_symbol(module, symbol_make(record->name, address, 0, kind, flags, 0));
@@ -71,7 +71,7 @@ static void add_record(struct module *module, const struct record *record, const
 void pe_read_coff_symbols(struct module *module, struct str table, struct str strings)
 {
     uint32_t unit = 0;
-    for (struct cursor in = cursor_over(table, false); cursor_left(&in) >= RECORD_BYTES;) {
+    for (struct cursor in = cursor_over(table, false); cursor_left(&in) >= COFF_SYMBOL_BYTES;) {
         struct record record = next_record(&in, strings);
         if (record.storage_class == CLASS_FILE) {
             struct str file = name_in(record.auxiliary, strings);

@@ -18,8 +18,8 @@ static void add_export(const struct exports *exports, uint32_t index, struct str
     if (!section || is_forwarded)
         return;
     bool is_code = section->flags & SECTION_CODE;
-    if (is_code && module->machine == MACHINE_ARM)
-        address &= ~UINT64_C(1);
+    if (is_code)
+        address = without_mode_bit(module->machine, address);
     unsigned flags = SYMBOL_MAY_HIDE | (name.size ? 0 : SYMBOL_DERIVED);
     if (!name.size) {
         struct cursor first = pe_cursor_at(module, exports->directory.address + 16);

@@ -72,11 +72,6 @@ static uint64_t x86_padded_size(const struct module *module, uint64_t address)
     return 0;
 }
 
-static void add_boundary(struct module *module, uint64_t address)
-{
-    module_add_symbol(module, symbol_make(STR(""), address, 0, SYMBOL_BOUNDARY, 0, 0));
-}
-
 void pe_limit_functions(struct module *module)
 {
     AUTO_FREE vec_unwound functions = read_unwound(module);
@@ -95,8 +90,8 @@ void pe_limit_functions(struct module *module)
         }
         uint64_t padded = is_x86 && symbol->flags & SYMBOL_MAY_HIDE ? x86_padded_size(module, address) : 0;
         if (padded)
-            add_boundary(module, address + padded);
+            module_add_boundary(module, address + padded);
         if (next && next < functions.at + functions.count)
-            add_boundary(module, next->address);
+            module_add_boundary(module, next->address);
     }
 }

@@ -9,7 +9,6 @@ enum {
     PE32_MAGIC = 0x10b,
     PE32_PLUS_MAGIC = 0x20b,
     FILE_HEADER_BYTES = 20,
-    COFF_SYMBOL_BYTES = 18,
     DEBUG_ENTRY_BYTES = 28,
     DEBUG_TYPE_CODEVIEW = 2,
     LOAD_ALIGNMENT = 0x1000, // programs move by 64 KiB, but drivers and firmware by a page

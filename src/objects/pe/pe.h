@@ -4,7 +4,7 @@
 #include "base/cursor.h"
 #include "symbols/module.h"
 
-enum { PE_SECTION_HEADER_BYTES = 40 };
+enum { PE_SECTION_HEADER_BYTES = 40, COFF_SYMBOL_BYTES = 18 };
 enum pe_directory { PE_EXPORTS = 0, PE_EXCEPTIONS = 3, PE_DEBUG = 6 };
 
 // Sets the machine, word size and alignment from a COFF machine code.

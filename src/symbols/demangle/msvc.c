@@ -32,7 +32,7 @@ static struct str plain_path(struct arena *arena, const struct str *parts, size_
         pieces[2 * i] = parts[count - 1 - i];
         pieces[2 * i + 1] = STR("::");
     }
-    return join_texts(arena, pieces, 2 * count - 1);
+    return arena_join(arena, pieces, 2 * count - 1);
 }
 
 static bool strip_bartok_type(struct str *text)

@@ -29,8 +29,3 @@ struct str signature_copy(struct arena *arena, struct str text, enum name_form f
 
 // A C++ name from LLVM's demangler, as GNU's would spell it. The result is `text`, or lives in the arena.
 struct str respell_as_gnu(struct arena *arena, struct str text);
-
-// The texts end to end.
-#define JOIN(arena, ...) \
-    join_texts(arena, (const struct str[]){__VA_ARGS__}, sizeof((const struct str[]){__VA_ARGS__}) / sizeof(struct str))
-struct str join_texts(struct arena *arena, const struct str *texts, size_t count);

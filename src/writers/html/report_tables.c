@@ -97,8 +97,7 @@ static void fill_function(const struct listed_rows *rows, const struct row *row,
         cells[ADDRESS] = address_cell(function, rows->arena);
         if (function->source->bias)
             cells[RUN_ADDRESS] = cell_unsigned(CELL_ADDRESS, function->entry->address + function->source->bias);
-        cells[ALIASES] =
-            (struct cell){CELL_ALIASES, .symtab = &function->source->module->symtab, .symbol = function->entry};
+        cells[ALIASES] = (struct cell){CELL_ALIASES, .symbol = function->entry};
     }
     if (function->cause != NONE)
         cells[CAUSE] = cell_text(view->names->causes.keys.at[function->cause]);

@@ -51,7 +51,7 @@ static void fill_row(const void *context, size_t place, struct cell *cells)
     if (row->symbol) {
         cells[ADDRESS] = cell_unsigned(CELL_ADDRESS, row->symbol->address);
         cells[SYMBOL] = cell_text(str_equal(symbol_name(row->symbol), row->name) ? STR("") : symbol_name(row->symbol));
-        cells[ALIASES] = (struct cell){CELL_ALIASES, .symtab = &sizes->source->module->symtab, .symbol = row->symbol};
+        cells[ALIASES] = (struct cell){CELL_ALIASES, .symbol = row->symbol};
     }
     if (!is_leaf(sizes, row))
         cells[IS_GROUP] = cell_unsigned(CELL_ID, 1);
