@@ -14,7 +14,7 @@ enum {
     LEVEL_COUNT = 4,
     FIRST_BLOCK_BYTES = 1 << 10,
     NAMING_BLOCK_BYTES = 8 << 10, // until its blocks are this large, a thread's name is read again with each new path
-    LAST_BLOCK_BYTES = 256 << 10,
+    LAST_BLOCK_BYTES = 2 << 20,
 };
 
 struct level {

@@ -133,13 +133,17 @@ static bool is_our_file(int descriptor)
            status.st_ino == file.identity.st_ino;
 }
 
-// Writing, unlike a touch of the mapping, tells of a full disk without a signal.
+// Writing, unlike a touch of the mapping, tells of a full disk without a signal. One large write lets the kernel use
+// large pages for the file, which are faulted in at a fraction of the cost.
 static bool write_zeros(int descriptor, uint32_t offset, uint32_t size)
 {
-    static char zeros[16 << 10];
+    static char zeros[64 << 10];
     while (size) {
-        struct iovec part = {zeros, size < sizeof zeros ? size : sizeof zeros};
-        long written = syscall(SYS_pwritev, descriptor, &part, 1L, (unsigned long)offset, 0L);
+        struct iovec parts[32];
+        size_t count = 0;
+        for (uint32_t left = size; left && count < sizeof parts / sizeof *parts; left -= parts[count++].iov_len)
+            parts[count] = (struct iovec){zeros, left < sizeof zeros ? left : sizeof zeros};
+        long written = syscall(SYS_pwritev, descriptor, parts, count, (unsigned long)offset, 0L);
         if (written <= 0)
             return false;
         offset += written;

@@ -1,5 +1,5 @@
 // The bare-metal recorder against a model, on random programs with interrupts and task switches.
-#include "readers/recording.h"
+#include "readers/recording/records.h"
 
 #define HOTSYM_MAX_DEPTH 6
 #include "hotsym_recorder.c" // NOLINT(bugprone-suspicious-include)
@@ -98,13 +98,14 @@ static struct hotsym_header simulate(unsigned seed, size_t size, unsigned deepes
 
     SCOPED(recording_deinit) struct recording recording = {0};
     assert_null(recording_parse(used, &recording));
-    vec_each (path, &recording.paths) {
-        if (!path->function)
+    vec_each (record, &recording.paths) {
+        if (!record->depth)
             continue;
-        struct figures *figures = &got[path->function / 16 - 1];
-        add_duration(figures, path->total_min, path->total_max);
-        figures->calls += path->calls;
-        figures->self += path->self;
+        struct path_figures path = recording_figures(&recording, record);
+        struct figures *figures = &got[path.function / 16 - 1];
+        add_duration(figures, path.total_min, path.total_max);
+        figures->calls += path.calls;
+        figures->self += path.self;
     }
     return recording.header;
 }

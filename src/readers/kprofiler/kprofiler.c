@@ -1,5 +1,4 @@
-#include "readers/kprofiler/kprofiler.h"
-
+// kProfiler Mark 2 data sets as profiles. Each function record becomes one node, after the threads' and in file order.
 #include "base/sort.h"
 #include "profile/bind.h"
 #include "readers/hooks.h"

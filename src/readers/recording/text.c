@@ -1,6 +1,7 @@
-// Recordings that came over a serial line: the checked lines of hotsym_dump, or plain hexadecimal bytes.
+#include "readers/recording/text.h"
+
 #include "base/scan.h"
-#include "readers/recording.h"
+#include "readers/recording/records.h"
 
 enum { OFFSET_DIGITS = 8, CHECK_DIGITS = 4 };
 
@@ -146,36 +147,43 @@ static void decode_line(struct decoder *decoder, struct str line, size_t number,
         dump->damage = error_new(ERROR_MALFORMED, "line %zu: the data does not match its check", number);
 }
 
-struct error *recording_text_decode(struct str text, const char *name, struct messages *messages, vec_char *bytes)
+static void decode_lines(struct decoder *decoder, struct str text)
 {
-    SCOPED(decoder_deinit) struct decoder decoder = {0};
     bool ends_in_line = !str_ends(text, "\n");
     size_t number = 0;
     for (struct str line; scan_line(&text, &line);) {
         number++;
         while (line.size) { // some terminals keep only the carriage returns
             struct str part = scan_until(&line, '\r');
-            decode_line(&decoder, part, number, ends_in_line && !text.size && !line.size);
+            decode_line(decoder, part, number, ends_in_line && !text.size && !line.size);
         }
     }
+}
+
+// A checked dump that merely stops can be read up to there. Nothing shows where a plain one lost its bytes.
+static struct error *take_damage(struct dump *dump)
+{
+    struct error *error = dump->damage;
+    dump->damage = NULL;
+    if (!error && dump->is_plain)
+        error = error_new(ERROR_MALFORMED, "line %zu: bytes are missing from the dump that starts here", dump->line);
+    return error_hint(error, "the line lost or changed characters; call hotsym_dump again, perhaps at a lower speed");
+}
+
+struct error *recording_text_decode(struct str text, const char *name, struct messages *messages, vec_char *bytes)
+{
+    SCOPED(decoder_deinit) struct decoder decoder = {0};
+    decode_lines(&decoder, text);
     struct dump *dump = &decoder.current;
     if (!is_whole(dump) && decoder.whole.line) {
         messages_warn(messages, "%s: the dump at line %zu is damaged or cut short; took the one at line %zu", name,
                       dump->line, decoder.whole.line);
         dump = &decoder.whole;
-    } else if (!is_whole(dump) && (dump->damage || dump->is_plain)) {
-        // Nothing shows where a plain dump lost its bytes.
-        struct error *error = dump->damage ? dump->damage
-                                           : error_new(ERROR_MALFORMED,
-                                                       "line %zu: bytes are missing from the dump that "
-                                                       "starts here",
-                                                       dump->line);
-        dump->damage = NULL;
-        return error_hint(error,
-                          "the line lost or changed characters; call hotsym_dump again, perhaps at a lower speed");
     } else if (decoder.count > 1) {
         messages_note(messages, "%s holds %zu dumps; took the last, at line %zu", name, decoder.count, dump->line);
     }
+    if (!is_whole(dump))
+        TRY(take_damage(dump));
     *bytes = dump->bytes;
     dump->bytes = (vec_char){0};
     return NULL;
