@@ -183,16 +183,29 @@ static void search_from(struct propagation *work, uint32_t root)
     }
 }
 
-// Measured costs of the calls into a cycle belong to the member that was called, whatever it then calls.
-static void raise_to_entry_costs(struct view *view)
+// With measured costs, a member of a cycle has at most its own cost and that of its calls, which is exact unless it was
+// on the stack twice; and at most the cost of the whole cycle.
+static void bound_cycle_totals(struct grouping *grouping, uint32_t cycles)
 {
-    AUTO_FREE int64_t *entered = NEW(int64_t, view->rows.count);
-    vec_each (edge, &view->edges)
-        if (view->rows.at[edge->callee].cycle && view->rows.at[edge->callee].cycle != view->rows.at[edge->caller].cycle)
-            entered[edge->callee] += edge->total;
-    for (size_t i = 0; i < view->rows.count; i++)
-        if (view->rows.at[i].cycle)
-            view->rows.at[i].total = MAX(view->rows.at[i].total, entered[i]);
+    struct view *view = grouping->view;
+    AUTO_FREE int64_t *cycle_costs = NEW(int64_t, cycles + 1);
+    vec_each (row, &view->rows)
+        cycle_costs[row->cycle] += row->total;
+    vec_each (edge, &view->edges) {
+        struct row *caller = &view->rows.at[edge->caller];
+        if (caller->cycle && caller->cycle == view->rows.at[edge->callee].cycle && edge->caller != edge->callee)
+            caller->total = MIN(caller->total + edge->total, cycle_costs[caller->cycle]);
+    }
+    if (view->selection.by != BY_FUNCTION)
+        return;
+    AUTO_FREE uint32_t *known = NEW(uint32_t, view->profile->sites.count);
+    vec_each (recursion, &view->profile->recursions) {
+        uint32_t outer = row_of_site(grouping, known, recursion->outer);
+        uint32_t index = row_of_site(grouping, known, recursion->inner);
+        struct row *inner = &view->rows.at[index];
+        if (inner->cycle)
+            inner->total = MAX(inner->self, MIN(inner->total, view->rows.at[outer].total - view->rows.at[outer].self));
+    }
 }
 
 void arcs_gather(struct grouping *grouping)
@@ -209,7 +222,7 @@ void arcs_gather(struct grouping *grouping)
     vec_free(&work.open);
     bool has_costs = view->profile->knows & KNOWS_ARC_COSTS;
     if (has_costs && work.cycles)
-        raise_to_entry_costs(view);
+        bound_cycle_totals(grouping, work.cycles);
     if (!has_costs || work.cycles)
         view->estimated |= view->shows & SHOWS_TOTAL;
 }

@@ -26,6 +26,7 @@ void profile_deinit(struct profile *profile)
     vec_free(&profile->sites);
     vec_free(&profile->nodes);
     vec_free(&profile->arcs);
+    vec_free(&profile->recursions);
     vec_free(&profile->spans);
     vec_free(&profile->calls);
     vec_free(&profile->durations);

@@ -94,6 +94,11 @@ struct arc {
     bool is_uncertain : 1; // the caller may be its neighbour
 };
 
+// Two named sites of one function, in a source of arcs that tells the levels of a recursion apart.
+struct recursion {
+    uint32_t outer, inner;
+};
+
 // Per finished call. It has none while `calls` is 0.
 struct durations {
     int64_t calls, self_min, self_max, total_min, total_max;
@@ -148,6 +153,7 @@ struct profile {
     VEC(struct site) sites;
     VEC(struct node) nodes;
     VEC(struct arc) arcs;
+    VEC(struct recursion) recursions;
     VEC(struct span) spans;
 
     // By node, and shorter than the nodes if the rest is 0; write through vec_slot.

@@ -64,7 +64,7 @@ static void describe_estimates(const struct view *view, struct sheet *sheet)
             sheet,
             "The tree is an estimate: the source has no stacks, so each function's cost is shared among its callers.");
     else if (view->profile->knows & KNOWS_ARC_COSTS)
-        sheet_note(sheet, "The total of a function in a cycle is an estimate, and may be too low.");
+        sheet_note(sheet, "The total of a function in a cycle is an estimate, which is too high if it is recursive.");
     else
         sheet_note(sheet, "Totals are estimates: they suppose that every call of a function costs the same.");
 }

@@ -36,6 +36,23 @@ ROWS='.rows[] | [.name, .self, .total, .calls]'
         '["next_token","memchr",60,250]'
 }
 
+@test "functions that call each other, but never themselves, have exact totals" {
+    printf '%s\n' 'main;a 1' 'main;a;b 10' 'main;b 2' 'main;b;a 20' | hotsym export - --to callgrind >out
+    same "$(query '[.rows[] | [.name, .total]]' top out --sort total)" '[["main",33],["b",32],["a",31]]'
+}
+
+@test "a recursive function's total stops at the cost of its cycle, and that of f'2 at the cost of f" {
+    printf '%s\n' 'main 5' 'main;a;b;a;b;a 10' | hotsym export - --to callgrind >out
+    same "$(query '[.estimated, (.rows[] | [.name, .total])]' top out --sort name)" '[["total"],["a",10],["b",10],["main",15]]'
+    printf '%s\n' 'main;f 1' "main;f;f'2;h;f'2 100" 'main;h 500' | hotsym export - --to callgrind >out
+    same "$(query '[.rows[].total]' top out --sort name)" '[101,100,600,601]'
+}
+
+@test "every level of a function without a symbol is unnamed" {
+    printf '%s\n' 'events: Ir' 'fn=0x1100' '0 1' "cfn=0x1100'2" 'calls=1 0' '0 5' "fn=0x1100'2" '0 5' >out
+    same "$(query '[.unnamed, (.rows[] | [.name, .total])]' top out)" '[6,["0x1100",6]]'
+}
+
 @test "Xdebug's profiles, with negative costs" {
     same "$(query "$ROWS" top "$DATA/callgrind/xdebug.out")" $'["render",200,230,1]\n["{main}",70,300,null]\n["php::strlen",30,30,1]'
     same "$(figure '{main}' total top "$DATA/callgrind/xdebug.out" --metric 'Memory_(bytes)')" 64

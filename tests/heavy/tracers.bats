@@ -54,7 +54,7 @@ annotated() {
 @test "callgrind: a stripped program is named by its unstripped copy" {
     mkdir stripped
     strip "$PROGRAM" -o stripped/calls
-    PROGRAM=stripped/calls callgrind --separate-recs=1
+    PROGRAM=stripped/calls callgrind
     same "$(figure fib calls top out)" ""
     same "$(figure fib calls top out -e "$PROGRAM")" 1973
 }

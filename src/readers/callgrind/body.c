@@ -47,12 +47,12 @@ static struct error *read_name(struct callgrind_parser *parser, enum name_kind k
     return NULL;
 }
 
-// Valgrind calls a function that has no symbol by its address.
+// Valgrind calls a function that has no symbol by its address. Its levels and callers, after a ', are not told apart.
 static struct site site_of_function(const struct profile *profile, struct function_key function)
 {
     struct str name = profile_text(profile, function.name);
     uint64_t address;
-    if (str_starts(name, "0x") && parse_hex(name, &address))
+    if (str_starts(name, "0x") && parse_hex(scan_until(&name, '\''), &address))
         return (struct site){address, function.object, .kind = SITE_ENTRY};
     return (struct site){.image = function.object, .name = function.name, .function_file = function.file};
 }

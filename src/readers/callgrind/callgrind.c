@@ -104,7 +104,7 @@ static void add_recursions(struct profile *profile, const struct numbering *arcs
         if (mark == NOT_FOUND || !parse_decimal(str_drop(name, mark + 1), &level))
             continue;
         site.name = interner_find(&profile->strings, str_take(name, mark));
-        if (site.name != NONE)
+        if (site.name && site.name != NONE)
             vec_push(&profile->recursions, (struct recursion){profile_site(profile, site), (uint32_t)*arc});
     }
 }
