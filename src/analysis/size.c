@@ -4,7 +4,7 @@
 #include "analysis/name_parts.h"
 #include "base/scan.h"
 #include "base/sort.h"
-#include "objects/maps/section_names.h"
+#include "objects/maps/shared/section_names.h"
 #include "profile/symbolize.h"
 
 const char *const size_level_names[LEVEL_COUNT] = {"region", "section",   "library",  "object",

@@ -1,7 +1,7 @@
 #include "readers/pc_counts.h"
 
 #include "base/parallel.h"
-#include "objects/maps/map.h"
+#include "objects/maps/shared/map.h"
 
 enum { WAYS = 4, SET_BITS = 15, GRANULE_BITS = 9, LEAST_TOTALS = 1 << 18, GROWTH = 3 };
 
@@ -165,7 +165,7 @@ static struct extent span_of(const struct source *source)
     struct extent span = {UINT64_MAX, 0};
     for (size_t i = 0; i < module->loaded_section_count; i++) {
         const struct section *section = &module->sections.at[i];
-        if (section->address >> 52 != unplaced_address(0) >> 52)
+        if (!address_is_unplaced(section->address))
             span = (struct extent){MIN(span.start, section->address),
                                    MAX(span.end, range_end(section->address, section->size))};
     }

@@ -3,7 +3,7 @@
 //     0001:00401000 00002D08H .text CODE
 //     0001:00002B44 00000105 C=CODE S=.text G=(none) M=SysInit ACBP=A9
 //     0001:00002C4C output.MaxArray
-#include "objects/maps/segments.h"
+#include "objects/maps/shared/segments.h"
 
 // Up to Delphi 7 the table has offsets, not addresses, and only the place of the first segment is known.
 enum { USUAL_FIRST_SEGMENT = 0x401000 };
@@ -92,7 +92,7 @@ static struct error *borland_read(struct module *module)
     read_segments(module, &text, &spans);
     struct str by_name = map_from_line_with(text, " Publics by "),
                by_value = map_from_line_with(by_name, " Publics by Value");
-    struct str publics = by_value.size ? by_value : by_name, lines = map_from_line_with(publics, "Line numbers for ");
+    struct str publics = by_value.size ? by_value : by_name, lines = map_from_line_with(publics, LINES_HEADING);
     read_details(module, str_before(text, by_name), &spans);
     map_read_rows(module, str_before(publics, lines), (struct map_rows){read_publics, .context = &spans});
     segments_read_lines(module, lines, &spans);

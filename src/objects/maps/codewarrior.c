@@ -2,8 +2,8 @@
 //
 //      2] name (func,global) found in library object
 //     .text START SIZE FILE_OFFSET [ROM_ADDRESS RAM_BUFFER] [S_RECORD_LINE]
-#include "objects/maps/layout.h"
-#include "objects/maps/section_names.h"
+#include "objects/maps/shared/layout.h"
+#include "objects/maps/shared/section_names.h"
 
 static enum match codewarrior_probe(struct str text)
 {
@@ -54,7 +54,7 @@ static void read_section_row(struct module *module, struct str line, bool has_ro
     row.flags |= row.load_address != row.address ? SECTION_COPIED : 0;
     uint32_t index = interner_add(names, row.name);
     struct section *section = vec_slot(&module->sections, index);
-    if (section->address >= unplaced_address(0))
+    if (address_is_unplaced(section->address))
         row.address = row.load_address = section->address;
     *section = row;
 }
@@ -77,13 +77,11 @@ static void read_section_table(struct module *module, struct str text)
 static struct error *codewarrior_read(struct module *module)
 {
     struct str text = module->input->window, layouts = map_from_line_with(text, " section layout");
-    struct str table = map_from_heading(layouts, "Memory map:");
     module->word_size = 4;
     module->big_endian = true;
     module->machine = MACHINE_POWERPC;
     read_tree(module, str_before(text, layouts));
-    layout_read(module, str_before(layouts, table));
-    read_section_table(module, table);
+    read_section_table(module, layout_read(module, layouts));
     return map_finish(module, "link again with -map, and check that the link succeeds");
 }
 

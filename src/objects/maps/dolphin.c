@@ -1,5 +1,5 @@
 // Dolphin's symbol maps, and the bare lists of addresses and names that it also loads. See layout.h for the rows.
-#include "objects/maps/layout.h"
+#include "objects/maps/shared/layout.h"
 
 static bool fits(struct str line)
 {
@@ -21,12 +21,11 @@ static enum match dolphin_probe(struct str text)
 // It also reads a CodeWarrior map. An empty map is what Dolphin saves before any function is known, so it is no error.
 static struct error *dolphin_read(struct module *module)
 {
-    struct str text = module->input->window;
     module->machine = MACHINE_POWERPC;
     module->word_size = 4;
     module->big_endian = true;
     module->better_symbols = "use Symbols > Generate Symbols From in Dolphin, and save the map again";
-    layout_read(module, str_before(text, map_from_heading(text, "Memory map:")));
+    layout_read(module, module->input->window);
     messages_demote(module->messages, error_context(map_finish(module, module->better_symbols), "%s", module->path));
     return NULL;
 }

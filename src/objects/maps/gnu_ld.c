@@ -2,15 +2,12 @@
 //
 //     FLASH            0x08000000         0x00020000         xr
 //     *default*        0x00000000         0xffffffff
-#include "objects/maps/gnu_rows.h"
+#include "objects/maps/shared/gnu_rows.h"
 
-// Nothing before the regions has an asterisk, so this is far quicker than searching for the word.
 static struct str from_default_region(struct str text)
 {
-    for (const char *start = text.at; (text = str_drop(text, str_find_byte(text, '*'))).size; text = str_drop(text, 1))
-        if (text.at > start && text.at[-1] == '\n' && str_starts(text, "*default*"))
-            break;
-    return text;
+    text = map_from_line_with(text, "*default*");
+    return str_starts(text, "*default*") ? text : str_drop(text, text.size);
 }
 
 static enum match gnu_ld_probe(struct str text)

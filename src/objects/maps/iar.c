@@ -4,7 +4,7 @@
 //       .text     ro code   0x800'00ec   [4]  0x22a4  cli.o [4]
 //     HAL_Init    0x800'4db5   [0x20]  Code  Gb  hal.o [5]
 //     [4] = folder or library
-#include "objects/maps/map.h"
+#include "objects/maps/shared/map.h"
 
 typedef VEC(struct str) origins; // by the number in brackets
 
@@ -14,17 +14,19 @@ static enum match iar_probe(struct str text)
 }
 
 // 0x800'4db5
-static bool scan_grouped(struct str *text, uint64_t *value)
+static inline bool scan_grouped(struct str *text, uint64_t *value)
 {
     struct str rest = *text;
-    uint64_t group;
     scan_blanks(&rest);
-    if (!str_strip_prefix(&rest, "0x") || !scan_hex_digits(&rest, value))
+    if (!str_strip_prefix(&rest, "0x"))
         return false;
-    while (str_strip_prefix(&rest, "'") && scan_hex_digits(&rest, &group))
-        *value = *value << 16 | group;
-    *text = rest;
-    return true;
+    uint64_t sum = 0;
+    size_t size = 0;
+    for (; size < rest.size && (is_hex_digit(rest.at[size]) || rest.at[size] == '\''); size++)
+        sum = rest.at[size] == '\'' ? sum : sum << 4 | hex_digit_values[(uint8_t)rest.at[size]];
+    *value = sum;
+    *text = str_drop(rest, size);
+    return size;
 }
 
 // From its title to the next.
@@ -38,7 +40,7 @@ static struct str part_of(struct str text, const char *title)
 static void read_origins(struct str entries, origins *list)
 {
     uint64_t number;
-    entries = str_drop(entries, str_find(entries, "\n[1] = "));
+    entries = str_drop(entries, str_find_last(entries, "\n[1] = "));
     for (struct str line; scan_line(&entries, &line);)
         if (str_strip_prefix(&line, "[") && scan_decimal(&line, &number) && str_strip_prefix(&line, "] = ") &&
             number <= list->count + 1)
@@ -118,9 +120,8 @@ static void read_placement(struct module *module, struct str text, const origins
 {
     bool continues = false;
     for (struct str line, before = {0}; scan_line(&text, &line); before = line) {
-        size_t number = str_find(line, " 0x");
-        struct piece piece = {.name = str_trim(str_take(line, number))};
-        struct str rest = str_drop(line, number);
+        struct str rest = line;
+        struct piece piece = {.name = scan_name_before_0x(&rest)};
         uint64_t alignment;
         unsigned flags;
         continues &= !str_starts(line, "\"");
@@ -131,6 +132,7 @@ static void read_placement(struct module *module, struct str text, const origins
             continue;
         piece.name = piece.name.size ? piece.name : str_trim(before);
         piece.unit = unit_of(module, rest, list);
+        flags |= str_starts(piece.name, ".textrw") ? SECTION_CODE : 0; // __ramfunc, which is listed as "inited"
         vec_push(&module->pieces, piece);
         add_to_run(module, &piece, flags, continues);
         continues = true;
@@ -138,20 +140,12 @@ static void read_placement(struct module *module, struct str text, const origins
 }
 
 // A long name stands alone on the line before.
-static bool starts_entry(struct str line, const void *context)
-{
-    (void)context;
-    return line.size && !is_blank(line.at[0]);
-}
-
 static void read_entries(struct module *part, struct str block, const void *list)
 {
     for (struct str line, name = {0}; scan_line(&block, &line);) {
-        size_t number = str_find(line, " 0x");
         uint64_t address, size = 0;
-        if (starts_entry(line, NULL))
-            name = str_trim(str_take(line, number));
-        line = str_drop(line, number);
+        if (line_is_flush(line, NULL))
+            name = scan_name_before_0x(&line);
         if (!scan_grouped(&line, &address))
             continue;
         scan_grouped(&line, &size);
@@ -195,7 +189,7 @@ static struct error *iar_read(struct module *module)
     read_regions(module, str_before(placement, rows));
     read_placement(module, rows, &list);
     sum_regions(module);
-    map_read_rows(module, entries, (struct map_rows){read_entries, starts_entry, &list});
+    map_read_rows(module, entries, (struct map_rows){read_entries, line_is_flush, &list});
     if (module->machine == MACHINE_ARM)
         map_clear_thumb_bits(module);
     map_drop_stray_labels(module);

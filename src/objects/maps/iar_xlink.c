@@ -5,7 +5,7 @@
 //       Relative segment, address: [SPACE] 62AE - 62CF (0x22 bytes), align: 1
 //                ENTRY                   ADDRESS         REF BY
 //                uart_init               62AE            main (main)
-#include "objects/maps/map.h"
+#include "objects/maps/shared/map.h"
 
 enum { NAME_COLUMN = 11 };
 

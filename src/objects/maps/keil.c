@@ -4,8 +4,8 @@
 //     HAL_Init   0x08002221   Thumb Code   34  hal.o(i.HAL_Init)
 //     Execution Region RW_IRAM1 (Exec base: 0x20000000, Load base: 0x08006284, Size: 0x1ed8, Max: 0x5000, ABSOLUTE)
 //     0x20000000   [0x08006284]   0x00000004   Data   RW   273  [*] .data   lib.l(x.o)
-#include "objects/maps/map.h"
-#include "objects/maps/section_names.h"
+#include "objects/maps/shared/map.h"
+#include "objects/maps/shared/section_names.h"
 
 static enum match keil_probe(struct str text)
 {
@@ -19,24 +19,32 @@ static enum match keil_probe(struct str text)
                : MATCH_NO;
 }
 
-// Up to the next rule. Hardly anything else has an equals sign, so this is far quicker than searching for titles.
-static struct str next_part(struct str *text)
-{
-    struct str all = *text;
-    while ((*text = str_drop(*text, str_find_byte(*text, '='))).size && !str_starts(*text, "========"))
-        *text = str_drop(*text, 1);
-    struct str part = str_before(all, *text);
-    scan_until(text, '\n');
-    return part;
-}
+// The parts of a map, which rules of equals signs divide. Each starts at its title, and is empty if the map lacks it.
+struct parts {
+    struct str references, removals, symbols, memory_map;
+};
 
-// From its title to the next rule.
-static struct str part_of(struct str text, const char *title)
+static struct parts find_parts(struct str text)
 {
-    struct str part = next_part(&text);
-    while (text.size && !str_contains(str_take(part, MAP_HEAD_BYTES), title))
-        part = next_part(&text);
-    return map_from_line_with(part, title);
+    struct parts parts = {0};
+    const struct {
+        const char *title;
+        struct str *part;
+    } titles[] = {{"Section Cross References", &parts.references},
+                  {"Removing Unused input sections", &parts.removals},
+                  {"Image Symbol Table", &parts.symbols},
+                  {"Memory Map of the image", &parts.memory_map}};
+    while (text.size && !parts.memory_map.size) {
+        struct str rest = map_from_line_with(text, "========"), part = str_before(text, rest);
+        for (size_t i = 0; i < COUNT_OF(titles); i++) {
+            struct str title = map_from_line_with(str_take(part, MAP_HEAD_BYTES), titles[i].title);
+            if (title.size && !titles[i].part->size)
+                *titles[i].part = str_between(title.at, str_end(part));
+        }
+        scan_until(&rest, '\n');
+        text = rest;
+    }
+    return parts;
 }
 
 static bool figure_after(struct str line, const char *key, uint64_t *value)
@@ -49,8 +57,7 @@ static bool figure_after(struct str line, const char *key, uint64_t *value)
 struct placing {
     struct str name;
     uint64_t load_address; // of its next stored byte
-    bool has_section;
-    bool is_compressed; // its stored bytes are then a section of their own
+    bool is_compressed;    // its stored bytes are then a section of their own
 };
 
 static void read_region(struct module *module, struct str line, struct placing *placing)
@@ -81,22 +88,14 @@ static void read_region(struct module *module, struct str line, struct placing *
         map_add_region(module, region);
 }
 
-static void add_to_section(struct module *module, struct placing *placing, const struct piece *piece, unsigned flags)
+// Adds a run of bytes to the last section, if that is from `first` on and is as zeroed or stored as the run.
+static void add_run(struct module *module, size_t first, uint64_t address, uint64_t size, unsigned flags)
 {
-    flags |= placing->is_compressed ? SECTION_ZEROED : 0;
-    struct section *section = placing->has_section ? vec_last(&module->sections) : NULL;
-    if (!section || (section->flags ^ flags) & SECTION_ZEROED) {
-        bool is_copied = !(flags & SECTION_ZEROED) && placing->load_address != piece->address;
-        vec_push(&module->sections,
-                 (struct section){piece->address, 0, is_copied ? placing->load_address : piece->address, placing->name,
-                                  .flags = is_copied ? SECTION_COPIED : 0});
-        section = vec_last(&module->sections);
-        placing->has_section = true;
-    }
+    if (module->sections.count == first || (vec_last(&module->sections)->flags ^ flags) & SECTION_ZEROED)
+        vec_push(&module->sections, (struct section){address});
+    struct section *section = vec_last(&module->sections);
     section->flags |= flags;
-    section->size = piece->address + piece->size - section->address;
-    if (!(flags & SECTION_ZEROED))
-        placing->load_address = section->load_address + section->size;
+    section->size = address + size - section->address;
 }
 
 // Version 4 and older write x.o(lib.l).
@@ -107,35 +106,65 @@ static uint32_t placed_unit(struct module *module, struct str file)
     return is_reversed ? module_unit(module, outer, inner) : map_unit(module, file);
 }
 
-static void read_placed_row(struct module *module, struct str line, struct placing *placing)
+// Takes the address, the load address if there is one, and the size. Gives the type, such as Code or PAD; or nothing.
+static inline struct str scan_placement(struct str *line, struct piece *piece)
 {
-    struct piece piece = {0};
-    if (!scan_0x_word(&line, &piece.address))
-        return;
-    struct str type = scan_word(&line);
-    uint64_t number;
-    for (int column = 0; column < 2; column++) { // the load address, if there is one, and the size
-        if (parse_hex(type, &number))
-            piece.size = number;
-        else if (!str_is(type, "-") && !str_is(type, "COMPRESSED"))
-            break;
-        type = scan_word(&line);
+    if (!scan_0x_word(line, &piece->address))
+        return STR("");
+    if (!scan_hex_word(line, &piece->size))
+        scan_word(line); // "-" or "COMPRESSED"
+    scan_hex_word(line, &piece->size);
+    return piece->size ? scan_word(line) : STR("");
+}
+
+static bool is_placed_piece(struct str line, const void *context)
+{
+    (void)context;
+    struct str type = scan_placement(&line, &(struct piece){0});
+    return type.size && !str_is(type, "PAD");
+}
+
+// Its sections have only addresses, sizes and flags.
+static void read_placed_rows(struct module *part, struct str block, const void *context)
+{
+    (void)context;
+    size_t first = part->sections.count;
+    struct last_unit last = {0};
+    for (struct str line; scan_line(&block, &line);) {
+        struct piece piece = {0};
+        struct str type = scan_placement(&line, &piece);
+        if (str_is(type, "PAD") && part->sections.count > first)
+            add_run(part, first, piece.address, piece.size, vec_last(&part->sections)->flags);
+        if (!type.size || str_is(type, "PAD"))
+            continue;
+        unsigned flags = str_is(type, "Zero") ? SECTION_ZEROED : str_is(type, "Data") ? 0 : SECTION_CODE;
+        flags |= str_is(scan_word(&line), "RW") ? SECTION_WRITABLE : 0;
+        scan_word(&line); // the index
+        piece.unit = unit_recall(&last, part, scan_last_word(&line), placed_unit);
+        str_strip_prefix(&line, "* ");
+        piece.name = str_trim(line);
+        vec_push(&part->pieces, piece);
+        add_run(part, first, piece.address, piece.size, flags);
     }
-    if (!piece.size || !type.size)
-        return;
-    if (str_is(type, "PAD")) {
-        if (placing->has_section)
-            add_to_section(module, placing, &piece, vec_last(&module->sections)->flags);
-        return;
+}
+
+// Joins the sections from `first` on, which are those of one region, and gives them their name and load addresses.
+static void settle_sections(struct module *module, size_t first, struct placing *placing)
+{
+    size_t count = module->sections.count;
+    module->sections.count = first;
+    for (size_t i = first; i < count; i++) {
+        struct section run = module->sections.at[i];
+        add_run(module, first, run.address, run.size, run.flags | (placing->is_compressed ? SECTION_ZEROED : 0));
     }
-    unsigned flags = str_is(type, "Zero") ? SECTION_ZEROED : str_is(type, "Data") ? 0 : SECTION_CODE;
-    flags |= str_is(scan_word(&line), "RW") ? SECTION_WRITABLE : 0;
-    scan_word(&line);
-    piece.unit = placed_unit(module, scan_last_word(&line));
-    str_strip_prefix(&line, "* ");
-    piece.name = str_trim(line);
-    vec_push(&module->pieces, piece);
-    add_to_section(module, placing, &piece, flags);
+    for (size_t i = first; i < module->sections.count; i++) {
+        struct section *section = &module->sections.at[i];
+        bool is_stored = !(section->flags & SECTION_ZEROED);
+        section->name = placing->name;
+        section->load_address = is_stored ? placing->load_address : section->address;
+        section->flags |= section->load_address != section->address ? SECTION_COPIED : 0;
+        placing->load_address += is_stored ? section->size : 0;
+    }
 }
 
 static void read_memory_map(struct module *module, struct str text)
@@ -145,8 +174,11 @@ static void read_memory_map(struct module *module, struct str text)
         scan_blanks(&line);
         if (str_starts(line, "Load Region ") || str_starts(line, "Execution Region "))
             read_region(module, line, &placing);
-        else
-            read_placed_row(module, line, &placing);
+        struct str rest = map_from_line_with(text, " Region ");
+        size_t first = module->sections.count;
+        map_read_rows(module, str_before(text, rest), (struct map_rows){read_placed_rows, is_placed_piece});
+        settle_sections(module, first, &placing);
+        text = rest;
     }
 }
 
@@ -155,14 +187,20 @@ struct symbol_list {
     bool has_pieces; // which know the libraries too
 };
 
+// x.o(section)
+static uint32_t unit_of_symbol(struct module *module, struct str origin)
+{
+    struct str section;
+    return scan_last_parentheses(&origin, &section) ? map_unit(module, origin) : 0;
+}
+
 static void read_symbols(struct module *part, struct str block, const void *context)
 {
     const struct symbol_list *list = context;
     for (struct str line; scan_line(&block, &line);) {
         scan_blanks(&line);
-        struct str name = str_trim(str_take(line, str_find(line, " 0x"))), section;
+        struct str name = scan_name_before_0x(&line);
         uint64_t address, size;
-        line = str_drop(line, name.size);
         if (!scan_0x_word(&line, &address))
             continue;
         scan_decimal_word(&line, &size); // the overlay's number
@@ -170,8 +208,7 @@ static void read_symbols(struct module *part, struct str block, const void *cont
         bool is_code = (str_is(type, "Thumb") || str_is(type, "ARM") || str_is(type, "A64")) && scan_word(&line).size;
         if (!(is_code || str_is(type, "Data")) || !scan_decimal_word(&line, &size) || symbol_name_is_noise(name))
             continue;
-        line = str_trim(line);
-        uint32_t unit = !list->has_pieces && scan_last_parentheses(&line, &section) ? map_unit(part, line) : 0;
+        uint32_t unit = list->has_pieces ? 0 : unit_of_symbol(part, str_trim(line));
         module_add_symbol(part,
                           symbol_make(name, address & ~(uint64_t)is_code, size, is_code ? SYMBOL_CODE : SYMBOL_DATA,
                                       list->flags | (size ? 0 : SYMBOL_LABEL), unit));
@@ -211,8 +248,8 @@ static void read_references(struct module *part, struct str block, const void *c
 static void read_cross_references(struct module *module, struct str text)
 {
     struct referring referring = {0};
-    struct str removals = part_of(text, "Removing Unused input sections");
-    for (struct str line; scan_line(&removals, &line);) {
+    struct parts parts = find_parts(text);
+    for (struct str line; scan_line(&parts.removals, &line);) {
         struct str section = str_is(scan_word(&line), "Removing") ? scan_word(&line) : STR("");
         if (str_strip_suffix(&section, ","))
             interner_add(&referring.removed, section);
@@ -220,8 +257,7 @@ static void read_cross_references(struct module *module, struct str text)
     vec_each (unit, &module->units)
         if (interner_add(&referring.objects, unit->object) == referring.libraries.count)
             vec_push(&referring.libraries, unit->library);
-    map_read_rows(module, part_of(text, "Section Cross References"),
-                  (struct map_rows){read_references, .context = &referring});
+    map_read_rows(module, parts.references, (struct map_rows){read_references, .context = &referring});
     interner_free(&referring.removed);
     interner_free(&referring.objects);
     vec_free(&referring.libraries);
@@ -241,20 +277,17 @@ static void name_after_sections(struct module *module)
 
 static struct error *keil_read(struct module *module)
 {
-    struct str text = module->input->window, symbols = part_of(text, "Image Symbol Table");
-    struct str globals = map_from_heading(symbols, "Global Symbols");
-    struct str rest = symbols.size ? str_between(str_end(symbols), str_end(text)) : text;
-    struct str memory_map = part_of(rest, "Memory Map of the image");
-    read_memory_map(module, memory_map);
+    struct parts parts = find_parts(module->input->window);
+    struct str globals = map_from_heading(parts.symbols, "Global Symbols");
+    read_memory_map(module, parts.memory_map);
     struct symbol_list list = {SYMBOL_LOCAL, module->pieces.count};
-    map_read_rows(module, str_before(symbols, globals), (struct map_rows){read_symbols, .context = &list});
+    map_read_rows(module, str_before(parts.symbols, globals), (struct map_rows){read_symbols, .context = &list});
     list.flags = 0;
     map_read_rows(module, globals, (struct map_rows){read_symbols, .context = &list});
     if (!module->symtab.symbols.count)
         name_after_sections(module);
-    module->references_text = str_before(text, symbols.size ? symbols : memory_map);
-    if (str_contains(str_take(text, MAP_HEAD_BYTES), "Section Cross References"))
-        module->read_references = read_cross_references;
+    module->read_references = parts.references.size ? read_cross_references : NULL;
+    module->references_text = module->input->window;
     map_drop_stray_labels(module);
     module->machine = MACHINE_ARM;
     module->naming = NAMING_DEMANGLED;

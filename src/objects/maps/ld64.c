@@ -3,7 +3,7 @@
 //     # Object files:   [  1] lib.a(x.o)
 //     # Sections:       0xADDRESS 0xSIZE SEGMENT SECTION
 //     # Symbols:        0xADDRESS 0xSIZE [  1] name
-#include "objects/maps/map.h"
+#include "objects/maps/shared/map.h"
 
 struct files {
     VEC(struct str) paths; // by number
@@ -15,11 +15,14 @@ static enum match ld64_probe(struct str text)
     return str_contains(text, "# Path:") && str_contains(text, "# Object files:") ? MATCH_YES : MATCH_NO;
 }
 
-static bool scan_file_number(struct str *line, uint64_t *number)
+// [  1]
+static ALWAYS_INLINE bool scan_file_number(struct str *line, uint64_t *number)
 {
     scan_blanks(line);
-    return str_strip_prefix(line, "[") && (scan_blanks(line), scan_decimal(line, number)) &&
-           str_strip_prefix(line, "] ");
+    if (!str_strip_prefix(line, "["))
+        return false;
+    scan_blanks(line);
+    return scan_decimal(line, number) && str_strip_prefix(line, "] ");
 }
 
 // Apple's newer linker writes a member as lib.a[3](x.o).

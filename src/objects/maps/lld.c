@@ -3,7 +3,8 @@
 //     VMA LMA Size Align .text
 //     VMA LMA Size Align         lib.a(x.o):(.text.main)
 //     VMA LMA Size Align                 main
-#include "objects/maps/outputs.h"
+#include "objects/maps/shared/cref.h"
+#include "objects/maps/shared/outputs.h"
 
 enum { INDENT = 8, STUB_BYTES = 16 };
 
@@ -79,16 +80,13 @@ static bool is_statement(struct str text)
     return str_contains(text, " = ") || str_contains(text, " += ");
 }
 
-struct body_reader {
-    struct module *part;
-    unsigned output_flags;
-    struct open_piece open;
-    struct str file; // of the last piece, with its unit
-    uint32_t unit;
-};
+static uint32_t unit_of(struct module *module, struct str file)
+{
+    return str_is(file, "<internal>") ? 0 : map_unit(module, file);
+}
 
 // file:(section), or a statement of the linker script
-static void start_piece(struct body_reader *reader, const struct row *row)
+static void start_piece(struct piece_reader *reader, const struct row *row)
 {
     struct str file = str_trim(row->text);
     struct piece piece = {row->address, row->size};
@@ -101,18 +99,14 @@ static void start_piece(struct body_reader *reader, const struct row *row)
     piece.name = str_drop(str_take(file, file.size - 1), colon + 2);
     if (str_starts(piece.name, ".eh_frame+"))
         piece.name = STR(".eh_frame");
-    file.size = colon;
-    if (!str_equal(file, reader->file))
-        reader->unit = str_is(file, "<internal>") ? 0 : map_unit(reader->part, file);
-    reader->file = file;
-    piece.unit = reader->unit;
-    reader->open = piece_open(reader->part, piece, reader->output_flags);
+    piece.unit = unit_recall(&reader->last_unit, reader->part, str_take(file, colon), unit_of);
+    piece_open(reader, piece);
 }
 
 static void read_body(struct module *part, struct str block, const void *context)
 {
     const struct output_context *output = context;
-    struct body_reader reader = {part, output->name_flags};
+    struct piece_reader reader = {part, output->name_flags};
     struct row row;
     for (struct str line; scan_line(&block, &line);) {
         if (!parse_row(line, output->dialect, &row) || !row.level)
@@ -121,11 +115,11 @@ static void read_body(struct module *part, struct str block, const void *context
             start_piece(&reader, &row);
         else if (str_is(row.text, "$t") || str_starts(row.text, "$t."))
             part->machine = MACHINE_ARM;
-        else if (str_is(reader.open.piece.name, ".iplt")) // few of its stubs are listed
-            piece_add_symbol(part, &reader.open, arena_printf(&part->arena, "%.*s@plt", STR_ARG(str_trim(row.text))),
-                             row.address, STUB_BYTES);
+        else if (str_is(reader.piece.name, ".iplt")) // few of its stubs are listed
+            piece_add_symbol(&reader, arena_printf(&part->arena, "%.*s@plt", STR_ARG(str_trim(row.text))), row.address,
+                             STUB_BYTES);
         else
-            piece_add_symbol(part, &reader.open, str_trim(row.text), row.address, row.size);
+            piece_add_symbol(&reader, str_trim(row.text), row.address, row.size);
     }
 }
 
@@ -136,15 +130,13 @@ static bool starts_piece(struct str line, const void *context)
            str_contains(row.text, ":(");
 }
 
-// The text from the next line that is no input section or symbol. Most are told by their indentation alone.
-static struct str skip_body(struct str text, const struct columns *columns)
+// Whether a line is no input section or symbol. Most of those are told by their indentation alone.
+static bool ends_body(struct str line, const void *context)
 {
+    const struct columns *columns = context;
     struct row row;
-    for (struct str line, rest = text; scan_line(&rest, &line); text = rest)
-        if (!str_starts(str_drop(line, columns->text_column), "        ") &&
-            (parse_row(line, columns, &row) ? !row.level : str_starts(line, "Symbol  ")))
-            break;
-    return text;
+    return !str_starts(str_drop(line, columns->text_column), "        ") &&
+           (parse_row(line, columns, &row) ? !row.level : str_starts(line, "Symbol  "));
 }
 
 // mold lists the headers of the file as sections.
@@ -162,13 +154,13 @@ static void read_table(struct module *module)
     struct str text = module->input->window, heading = heading_of(&text), line;
     struct columns columns = {str_contains(heading, "LMA"), line_has_words(heading, "VMA Size Align Out In Symbol"),
                               str_find(heading, "Out ")};
-    for (text = skip_body(text, &columns); scan_line(&text, &line);) {
+    for (text = map_from_line_where(text, ends_body, &columns); scan_line(&text, &line);) {
         struct row row;
         if (!parse_row(line, &columns, &row)) {
-            outputs_note_cross_references(module, text);
+            cref_note(module, text);
             break;
         }
-        struct str rest = skip_body(text, &columns);
+        struct str rest = map_from_line_where(text, ends_body, &columns);
         row.text = str_trim(row.text);
         if (!is_statement(row.text) && !is_header(module, &row))
             outputs_add(module, (struct section){row.address, row.size, row.load_address, row.text},
@@ -190,6 +182,28 @@ static struct error *elf_table_read(struct module *module)
     return map_finish(module, "link again with -Wl,-Map=app.map, from objects that are not stripped");
 }
 
+static void number_sections(struct module *module)
+{
+    for (size_t i = 0; i < module->sections.count; i++)
+        module->sections.at[i].number = i + 1;
+}
+
+// The pieces of .bss end .data.
+static void note_zeroed_tails(struct module *module)
+{
+    size_t next = 0;
+    vec_each (section, &module->sections) {
+        uint64_t end = section->address + section->size;
+        for (; next < module->pieces.count && module->pieces.at[next].address < end; next++) {
+            const struct piece *piece = &module->pieces.at[next];
+            if (piece->size && !str_starts(piece->name, ".bss"))
+                section->zeroed_tail = 0;
+            else if (piece->size && !section->zeroed_tail && piece->address >= section->address)
+                section->zeroed_tail = end - piece->address;
+        }
+    }
+}
+
 // The addresses are offsets from an image base that the map does not state.
 static struct error *lldmap_read(struct module *module)
 {
@@ -197,17 +211,8 @@ static struct error *lldmap_read(struct module *module)
     read_table(module);
     outputs_finish(module);
     map_notice_x86_windows(module);
-    uint32_t number = 0;
-    const struct piece *piece = module->pieces.at, *end = piece + module->pieces.count;
-    vec_each (section, &module->sections) {
-        section->number = ++number;
-        for (; piece < end && piece->address < section->address + section->size; piece++) { // .bss ends .data
-            if (piece->size && !str_starts(piece->name, ".bss"))
-                section->zeroed_tail = 0;
-            else if (piece->size && !section->zeroed_tail && piece->address >= section->address)
-                section->zeroed_tail = section->address + section->size - piece->address;
-        }
-    }
+    number_sections(module);
+    note_zeroed_tails(module);
     return map_finish(module, "link again with /lldmap or /map");
 }
 

@@ -3,8 +3,8 @@
 //     0001:00000000 000002fdH .text$mn   CODE
 //     0001:00000040 _name  00401040 f i  LIB:x.obj
 #include "base/sort.h"
-#include "objects/maps/section_names.h"
-#include "objects/maps/segments.h"
+#include "objects/maps/shared/section_names.h"
+#include "objects/maps/shared/segments.h"
 
 static const char BASE_HEADING[] = "Preferred load address is";
 
@@ -61,12 +61,12 @@ static void read_symbols(struct module *part, struct str block, const void *cont
 {
     const struct symbol_list *list = context;
     struct symbol_row row;
-    struct str origin = {0};
-    uint32_t unit = 0, last_number = 0;
+    struct last_unit last = {0};
+    uint32_t last_number = 0;
     for (struct str line; scan_line(&block, &line);) {
         uint64_t ignored;
         bool is_row = parse_row(line, &row);
-        if (!is_row && (str_is(str_trim(line), "Static symbols") || str_starts(str_trim(line), "Line numbers for ")))
+        if (!is_row && (str_is(str_trim(line), "Static symbols") || str_starts(str_trim(line), LINES_HEADING)))
             vec_push(&part->pieces, (struct piece){.name = str_trim(line)});
         if (!is_row || !segmented_address(list->spans, row.place, &ignored))
             continue;
@@ -76,8 +76,7 @@ static void read_symbols(struct module *part, struct str block, const void *cont
         bool is_code = row.is_function || list->section_flags[row.place.number] & SECTION_CODE;
         if (is_code && !row.is_function && is_label(row.name))
             continue;
-        if (!str_equal(row.origin, origin))
-            unit = unit_of(part, str_trim(origin = row.origin));
+        uint32_t unit = unit_recall(&last, part, row.origin, unit_of);
         module_add_symbol(part, symbol_make(row.name, row.address, 0, is_code ? SYMBOL_CODE : SYMBOL_DATA, 0, unit));
     }
 }
@@ -140,12 +139,16 @@ static void place_sections(struct module *module, struct table *table)
         vec_push(&module->sections, (struct section){span->address, span->size, span->address, table->names.at[number],
                                                      .number = number, .flags = table->flags.at[number]});
     }
+}
+
+// The group .bss ends .data.
+static void note_zeroed_tails(struct module *module, const struct table *table)
+{
     vec_each (group, &table->groups) {
         uint64_t address;
-        struct section *section =
-            segmented_address(&table->spans, group->start, &address) && str_is(group->name, ".bss")
-                ? vec_floor(&module->sections, address)
-                : NULL;
+        if (!str_is(group->name, ".bss") || !segmented_address(&table->spans, group->start, &address))
+            continue;
+        struct section *section = vec_floor(&module->sections, address);
         if (section && address + group->size == section->address + section->size)
             section->zeroed_tail = MIN(group->size, section->size);
     }
@@ -191,9 +194,12 @@ static struct str from_heading(const struct module *module, struct str text, con
 
 static void mark_statics(struct module *module, struct str statics)
 {
-    vec_each (symbol, &module->symtab.symbols)
-        if (statics.size ? symbol->name_at > statics.at : symbol->kind == SYMBOL_CODE)
-            symbol->flags |= statics.size ? SYMBOL_LOCAL : SYMBOL_MAY_HIDE;
+    vec_each (symbol, &module->symtab.symbols) {
+        if (statics.size && symbol->name_at > statics.at)
+            symbol->flags |= SYMBOL_LOCAL;
+        else if (!statics.size && symbol->kind == SYMBOL_CODE)
+            symbol->flags |= SYMBOL_MAY_HIDE;
+    }
     if (!statics.size)
         module->better_symbols = "it has no \"Static symbols\" part: pass the PDB, or a map that has one";
 }
@@ -206,10 +212,11 @@ static struct error *msvc_read(struct module *module)
     read_table(&text, &table);
     struct symbol_list list = {&table.spans, table.flags.at};
     map_read_rows(module, text, (struct map_rows){read_symbols, .context = &list});
-    struct str statics = from_heading(module, text, "Static"), lines = from_heading(module, text, "Line");
+    struct str statics = from_heading(module, text, "Static"), lines = from_heading(module, text, LINES_HEADING);
     module->pieces.count = 0;
     mark_statics(module, statics);
     place_sections(module, &table);
+    note_zeroed_tails(module, &table);
     end_symbols_at_groups(module, &table, statics.size);
     segments_read_lines(module, lines, &table.spans);
     map_notice_x86_windows(module);

@@ -2,8 +2,8 @@
 //
 //     ADDRESS [SIZE] TYPE name [<tab>[module]]
 #include "base/sort.h"
-#include "objects/maps/map.h"
-#include "objects/maps/section_names.h"
+#include "objects/maps/shared/map.h"
+#include "objects/maps/shared/section_names.h"
 
 // Kernel modules lie apart, so the last symbol of one must not reach to the next.
 enum { MODULE_SYMBOL_REACH = 64 << 10 };
@@ -14,7 +14,7 @@ struct nm_row {
     struct str name, kernel_module;
 };
 
-static bool scan_type(struct str *line, char *type)
+static ALWAYS_INLINE bool scan_type(struct str *line, char *type)
 {
     scan_blanks(line);
     if (line->size < 3 || !is_blank(line->at[1]) || !(is_letter(line->at[0]) || line->at[0] == '?'))

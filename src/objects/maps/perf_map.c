@@ -1,7 +1,7 @@
 // perf-PID.map, in which a JIT compiler names its code:
 //
 //     START SIZE name
-#include "objects/maps/map.h"
+#include "objects/maps/shared/map.h"
 
 static inline bool parse_row(struct str line, struct symbol *symbol)
 {

@@ -5,24 +5,28 @@
 //                       000016dc    00000a4e     [lib.lib :] x.obj (.text:name)
 //     [page] 000016dd  name
 #include "base/sort.h"
-#include "objects/maps/outputs.h"
+#include "objects/maps/shared/pieces.h"
 
 enum { PAGE_SHIFT = 48, SECTIONS_TO_COMPARE = 256 };
 
 struct global {
     uint64_t key; // the address, with the page above PAGE_SHIFT if the list has pages
     struct str name;
+    bool is_claimed; // by a section
 };
 
-struct ti_reader {
-    struct module *module;
-    VEC(struct global) globals;
-    bool globals_have_pages;
-    // Of the output section whose rows are being read:
+struct globals {
+    VEC(struct global) list; // by key
+    bool have_pages;
+};
+
+// The output section whose rows are being read.
+struct output {
     unsigned name_flags;
     uint64_t key_shift, address_shift; // from a row's origin to its key and to its address
-    bool is_loaded, has_globals;
-    struct str library; // named last
+    const struct global *globals;      // those that lie in it
+    size_t global_count;
+    bool has_thumb_bits;
 };
 
 static enum match ti_probe(struct str text)
@@ -51,21 +55,29 @@ static bool names_a_place(struct str name)
            !str_is(name, "cinit") && !str_is(name, "pinit") && !str_is(name, "binit");
 }
 
-// They are listed twice; the first list will do.
-static void read_globals(struct ti_reader *reader, struct str text)
+// They are listed by name and then by address. The second list needs no sorting, but may be absent or cut short.
+static struct str choose_list(struct str text)
 {
     scan_until(&text, '\n');
-    for (struct str line; scan_line(&text, &line) && !str_starts(line, "GLOBAL ");) {
+    struct str second = map_from_line_with(text, "GLOBAL "), first = str_before(text, second);
+    bool is_by_address = str_contains(scan_until(&second, '\n'), "BY Symbol Address");
+    return is_by_address && str_trim(second).size >= str_trim(first).size ? second : first;
+}
+
+static void read_globals(struct module *module, struct str text, struct globals *globals)
+{
+    text = choose_list(text);
+    for (struct str line; scan_line(&text, &line) && !str_starts(line, "GLOBAL ") && !str_starts(line, "[");) {
         uint64_t page = 0, address;
-        reader->globals_have_pages |= str_starts(line, "page ");
-        if ((reader->globals_have_pages && !scan_decimal_word(&line, &page)) || !scan_hex_word(&line, &address))
+        globals->have_pages |= str_starts(line, "page ");
+        if ((globals->have_pages && !scan_decimal_word(&line, &page)) || !scan_hex_word(&line, &address))
             continue;
         struct str name = str_trim(line);
-        reader->module->naming |= str_is(name, "_main") ? NAMING_UNDERSCORE : 0;
+        module->naming |= str_is(name, "_main") ? NAMING_UNDERSCORE : 0;
         if (names_a_place(name))
-            vec_push(&reader->globals, (struct global){(page << PAGE_SHIFT) + address, name});
+            vec_push(&globals->list, (struct global){(page << PAGE_SHIFT) + address, name});
     }
-    vec_sort_by_key(&reader->globals);
+    vec_sort_by_key(&globals->list);
 }
 
 // Pages are separate address spaces, and an address alone means the first: that of the code.
@@ -80,92 +92,135 @@ static bool hides_another(const struct module *module, const struct section *sec
     return false;
 }
 
-static void read_output(struct ti_reader *reader, struct str name, struct str line)
+// What follows the name. False if the section takes no room anywhere.
+static bool parse_output(struct str line, uint64_t *page, struct section *section, unsigned *name_flags)
+{
+    if (!scan_decimal_word(&line, page) || !scan_hex_word(&line, &section->load_address) ||
+        !scan_hex_word(&line, &section->size) || !section->size || str_contains(line, "DSECT") ||
+        str_contains(line, "FAILED"))
+        return false;
+    struct str run = str_drop(line, str_find(line, "RUN ADDR = "));
+    if (!str_strip_prefix(&run, "RUN ADDR = ") || !scan_hex(&run, &section->address))
+        section->address = section->load_address;
+    *name_flags = section_name_flags(section->name);
+    section->flags = *name_flags & (SECTION_CODE | SECTION_WRITABLE);
+    section->flags |= section->address != section->load_address ? SECTION_COPIED : 0;
+    section->flags |= str_contains(line, "NOLOAD") ? SECTION_ZEROED : str_contains(line, "COPY") ? SECTION_UNLOADED : 0;
+    if (str_contains(line, "UNINITIALIZED"))
+        section->flags = *name_flags = SECTION_WRITABLE | SECTION_ZEROED;
+    return true;
+}
+
+struct input_row {
+    uint64_t origin, size;
+    struct str name, file;
+};
+
+static inline bool parse_input(struct str line, struct input_row *row)
+{
+    if (!scan_hex_word(&line, &row->origin) || !scan_hex_word(&line, &row->size))
+        return false;
+    line = str_trim(line);
+    if (str_ends(line, "]")) // [fill = 0]
+        line = str_trim(str_take(line, str_find(line, " [")));
+    if (!scan_last_parentheses(&line, &row->name))
+        return false;
+    row->file = line;
+    return true;
+}
+
+// ": x.obj" is a member of the same library as the row before.
+static bool names_its_file(struct str line, const void *context)
+{
+    (void)context;
+    struct input_row row;
+    return parse_input(line, &row) && !str_starts(row.file, ": ");
+}
+
+static uint32_t unit_of(struct module *module, struct str file, struct str *library)
+{
+    size_t colon = str_starts(file, ": ") ? 0 : str_find(file, " : ");
+    if (colon == NOT_FOUND)
+        return module_unit(module, str_trim(file), STR(""));
+    if (colon)
+        *library = str_trim(str_take(file, colon));
+    return module_unit(module, str_trim(str_drop(file, colon + 2)), *library);
+}
+
+// Gives the open piece its globals, from `*next` on. The rows rise, so those before it are done with.
+static void add_globals(struct piece_reader *reader, const struct output *output, uint64_t key, size_t *next)
+{
+    bool has_thumb_bit = output->has_thumb_bits && reader->kind == SYMBOL_CODE;
+    while (*next < output->global_count && output->globals[*next].key < key)
+        ++*next;
+    for (; *next < output->global_count && output->globals[*next].key - key < reader->piece.size; ++*next) {
+        const struct global *global = &output->globals[*next];
+        piece_add_symbol(reader, global->name, (reader->piece.address + global->key - key) & ~(uint64_t)has_thumb_bit,
+                         0);
+    }
+}
+
+static void read_inputs(struct module *part, struct str block, const void *context)
+{
+    const struct output *output = context;
+    struct piece_reader reader = {part, output->name_flags};
+    struct input_row row;
+    struct str library = {0};
+    size_t next_global = 0;
+    for (struct str line; scan_line(&block, &line);) {
+        if (!parse_input(line, &row))
+            continue;
+        if (!str_equal(row.file, reader.last_unit.origin))
+            reader.last_unit = (struct last_unit){row.file, unit_of(part, row.file, &library)};
+        piece_open(&reader,
+                   (struct piece){row.origin + output->address_shift, row.size, row.name, reader.last_unit.unit});
+        add_globals(&reader, output, row.origin + output->key_shift, &next_global);
+        piece_close_with_statics(&reader);
+    }
+}
+
+// Where sections overlap, the first gets the globals.
+static void claim_globals(struct globals *globals, uint64_t key, uint64_t size, struct output *output)
+{
+    size_t first = key ? count_at_most(globals->list.at, globals->list.count, sizeof(struct global), key - 1) : 0;
+    for (size_t i = first; i < globals->list.count && globals->list.at[i].key - key < size; i++) {
+        if (globals->list.at[i].is_claimed)
+            break;
+        globals->list.at[i].is_claimed = true;
+        output->globals = &globals->list.at[first];
+        output->global_count++;
+    }
+}
+
+static void read_output(struct module *module, struct str name, struct str line, struct str body,
+                        struct globals *globals)
 {
     struct section section = {.name = name};
+    struct output output = {.has_thumb_bits = module->machine == MACHINE_ARM};
     uint64_t page;
-    reader->is_loaded = false;
-    if (!scan_decimal_word(&line, &page) || !scan_hex_word(&line, &section.load_address) ||
-        !scan_hex_word(&line, &section.size) || !section.size || str_contains(line, "DSECT") ||
-        str_contains(line, "FAILED"))
+    if (!parse_output(line, &page, &section, &output.name_flags))
         return;
-    struct str run = str_drop(line, str_find(line, "RUN ADDR = "));
-    if (!str_strip_prefix(&run, "RUN ADDR = ") || !scan_hex(&run, &section.address))
-        section.address = section.load_address;
-    reader->name_flags = section_name_flags(name);
-    section.flags = reader->name_flags & (SECTION_CODE | SECTION_WRITABLE);
-    section.flags |= section.address != section.load_address ? SECTION_COPIED : 0;
-    section.flags |= str_contains(line, "NOLOAD") ? SECTION_ZEROED : str_contains(line, "COPY") ? SECTION_UNLOADED : 0;
-    if (str_contains(line, "UNINITIALIZED"))
-        section.flags = reader->name_flags = SECTION_WRITABLE | SECTION_ZEROED;
-    reader->address_shift = section.address - section.load_address;
-    reader->key_shift = reader->address_shift + (reader->globals_have_pages ? page << PAGE_SHIFT : 0);
-    reader->has_globals = true;
-    if (page && hides_another(reader->module, &section)) {
-        section.address += unplaced_address(page);
-        reader->address_shift += unplaced_address(page);
-        reader->has_globals = reader->globals_have_pages;
-    }
-    reader->is_loaded = !(section.flags & SECTION_UNLOADED);
-    vec_push(&reader->module->sections, section);
-}
-
-static uint32_t unit_of(struct ti_reader *reader, struct str origin)
-{
-    size_t colon = str_starts(origin, ": ") ? 0 : str_find(origin, " : ");
-    if (colon == NOT_FOUND)
-        return module_unit(reader->module, origin, STR(""));
-    if (colon)
-        reader->library = str_trim(str_take(origin, colon));
-    return module_unit(reader->module, str_trim(str_drop(origin, colon + 2)), reader->library);
-}
-
-static void add_globals(struct ti_reader *reader, const struct open_piece *open, uint64_t key)
-{
-    bool has_thumb_bit = reader->module->machine == MACHINE_ARM && open->kind == SYMBOL_CODE;
-    size_t i = key ? count_at_most(reader->globals.at, reader->globals.count, sizeof(struct global), key - 1) : 0;
-    for (; i < reader->globals.count && reader->globals.at[i].key - key < open->piece.size; i++) {
-        struct global *global = &reader->globals.at[i];
-        if (!global->name.size)
-            return; // given to a piece that overlaps this one
-        piece_add_symbol(reader->module, open, global->name,
-                         (open->piece.address + global->key - key) & ~(uint64_t)has_thumb_bit, 0);
-        global->name.size = 0;
-    }
-}
-
-static void read_input(struct ti_reader *reader, struct str line)
-{
-    struct piece piece = {0};
-    uint64_t origin;
-    if (!scan_hex_word(&line, &origin) || !scan_hex_word(&line, &piece.size))
-        return;
-    line = str_trim(str_take(line, str_find(line, " [")));
-    if (!scan_last_parentheses(&line, &piece.name))
-        return;
-    piece.address = origin + reader->address_shift;
-    piece.unit = unit_of(reader, str_trim(line));
-    if (!reader->is_loaded)
-        return;
-    struct open_piece open = piece_open(reader->module, piece, reader->name_flags);
-    if (reader->has_globals)
-        add_globals(reader, &open, origin + reader->key_shift);
-    piece_close_with_statics(reader->module, &open);
+    bool is_hidden = page && hides_another(module, &section), is_loaded = !(section.flags & SECTION_UNLOADED);
+    output.key_shift = section.address - section.load_address + (globals->have_pages ? page << PAGE_SHIFT : 0);
+    if (is_loaded && (globals->have_pages || !is_hidden))
+        claim_globals(globals, section.load_address + output.key_shift, section.size, &output);
+    section.address += is_hidden ? unplaced_address(page) : 0;
+    output.address_shift = section.address - section.load_address;
+    vec_push(&module->sections, section);
+    if (is_loaded)
+        map_read_rows(module, body, (struct map_rows){read_inputs, names_its_file, &output});
 }
 
 // A long name stands alone, and "*" takes its place on the next line.
-static void read_sections(struct ti_reader *reader, struct str text)
+static void read_sections(struct module *module, struct str text, struct globals *globals)
 {
     struct str name = {0};
     for (struct str line; scan_line(&text, &line) && !str_starts(line, "MODULE SUMMARY") &&
                           !str_starts(line, "LINKER GENERATED") && !str_starts(line, "GLOBAL ");) {
-        if (line.size && !is_blank(line.at[0])) {
-            struct str first = scan_word(&line);
-            name = str_is(first, "*") ? name : first;
-            read_output(reader, name, line);
-        } else {
-            read_input(reader, line);
-        }
+        struct str first = scan_word(&line), rest = map_from_line_where(text, line_is_flush, NULL);
+        name = str_is(first, "*") ? name : first;
+        read_output(module, name, line, str_before(text, rest), globals);
+        text = rest;
     }
 }
 
@@ -186,12 +241,11 @@ static void read_head(struct module *module, struct str head)
 static struct error *ti_read(struct module *module)
 {
     struct str text = module->input->window, sections = map_from_heading(text, "SECTION ALLOCATION MAP");
-    struct ti_reader reader = {module};
+    AUTO_FREE struct globals globals = {0};
     read_head(module, str_take(text, MAP_HEAD_BYTES));
     read_regions(module, map_from_heading(str_before(text, sections), "MEMORY CONFIGURATION"));
-    read_globals(&reader, map_from_line_with(sections, "GLOBAL SYMBOLS"));
-    read_sections(&reader, sections);
-    vec_free(&reader.globals);
+    read_globals(module, map_from_line_with(sections, "GLOBAL SYMBOLS"), &globals);
+    read_sections(module, sections, &globals);
     module->better_symbols = "it lists no statics: compile with --gen_func_subsections, or pass the .out file with -e";
     return map_finish(module, "link again with --map_file, and leave sym_name in --mapfile_contents");
 }

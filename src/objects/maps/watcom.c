@@ -3,7 +3,7 @@
 //     _TEXT   CODE   AUTO   0001:00000010   0000db8b
 //     Module: lib.lib(source)
 //     0001:00002c10+ main_
-#include "objects/maps/segments.h"
+#include "objects/maps/shared/segments.h"
 
 enum { PARAGRAPH_BYTES = 16 };
 
@@ -43,7 +43,7 @@ static void read_segments(struct module *module, struct str text, bool is_real_m
         struct str class = scan_word(&line);
         section.load_address = section.address;
         section.flags = segment_flags(class, section.name);
-        section.number = (uint32_t)section.address ? 0 : object;
+        section.number = (uint32_t)section.address ? 0 : object; // an object's offsets count from its first segment
         vec_push(&module->sections, section);
     }
 }

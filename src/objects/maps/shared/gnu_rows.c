@@ -1,4 +1,6 @@
-#include "objects/maps/gnu_rows.h"
+#include "objects/maps/shared/gnu_rows.h"
+
+#include "objects/maps/shared/cref.h"
 
 enum { REASON_COLUMN = 30 };
 
@@ -50,46 +52,41 @@ static struct str scan_piece_name(struct str *line)
     return str_trim(name);
 }
 
-struct body_reader {
-    struct module *part;
-    unsigned output_flags;
-    struct open_piece open;
-    struct str file; // of the last piece, with its unit
-    uint32_t unit;
-};
-
-static void start_piece(struct body_reader *reader, struct piece piece, struct str file)
+static void start_piece(struct piece_reader *reader, struct piece piece, struct str file)
 {
-    piece_close_with_statics(reader->part, &reader->open);
-    if (is_script_data(file)) {
+    piece_close_with_statics(reader);
+    if (is_script_data(file))
         piece.name = STR("(script data)");
-    } else if (str_is(piece.name, "*fill*") || str_is(piece.name, "** fill")) {
+    else if (str_is(piece.name, "*fill*") || str_is(piece.name, "** fill"))
         piece.size = 0;
-    } else if (piece.size) {
-        if (!str_equal(file, reader->file))
-            reader->unit = map_unit(reader->part, str_trim(reader->file = file));
-        piece.unit = reader->unit;
-    }
-    reader->open = piece_open(reader->part, piece, reader->output_flags);
+    else if (piece.size)
+        piece.unit = unit_recall(&reader->last_unit, reader->part, file, map_unit);
+    piece_open(reader, piece);
 }
 
 // A stub is listed under the name and version of what it calls.
-static void add_symbol(struct body_reader *reader, struct str name, uint64_t address)
+static void add_symbol(struct piece_reader *reader, struct str name, uint64_t address)
 {
-    if (str_starts(reader->open.piece.name, ".plt")) {
+    if (str_starts(reader->piece.name, ".plt")) {
         if (str_is(name, "_PROCEDURE_LINKAGE_TABLE_"))
             return;
         name = arena_printf(&reader->part->arena, "%.*s@plt", STR_ARG(str_take(name, str_find_byte(name, '@'))));
     }
-    piece_add_symbol(reader->part, &reader->open, name, address, 0);
+    piece_add_symbol(reader, name, address, 0);
+}
+
+static bool starts_piece(struct str line, const void *context)
+{
+    (void)context;
+    return line.size > 1 && line.at[1] != ' ';
 }
 
 static void read_body(struct module *part, struct str block, const void *context)
 {
-    struct body_reader reader = {part, ((const struct output_context *)context)->name_flags};
+    struct piece_reader reader = {part, ((const struct output_context *)context)->name_flags};
     struct piece piece = {0};
     for (struct str line; scan_line(&block, &line);) {
-        if (line.size > 1 && line.at[1] != ' ')
+        if (starts_piece(line, NULL))
             piece.name = scan_piece_name(&line);
         if (!scan_0x_word(&line, &piece.address))
             continue;
@@ -99,21 +96,7 @@ static void read_body(struct module *part, struct str block, const void *context
         else if (gap > 1 && !is_statement(line)) // one space is before "(size before relaxing)"
             add_symbol(&reader, str_trim(line), piece.address);
     }
-    piece_close_with_statics(part, &reader.open);
-}
-
-static bool starts_piece(struct str line, const void *context)
-{
-    (void)context;
-    return line.size > 1 && line.at[1] != ' ';
-}
-
-// The text from the next line that starts in the first column.
-static struct str skip_body(struct str text)
-{
-    while (text.size && (is_blank(text.at[0]) || text.at[0] == '\r' || text.at[0] == '\n'))
-        scan_until(&text, '\n');
-    return text;
+    piece_close_with_statics(&reader);
 }
 
 // Takes a second line off `text` if the numbers are there.
@@ -158,23 +141,18 @@ static void note_image_base(struct module *module, struct str statements)
         module->alignment = PE_ALIGNMENT;
 }
 
-static bool heads_cross_references(struct str line)
-{
-    return line.size > CREF_FILE_COLUMN && str_starts(str_drop(line, CREF_FILE_COLUMN - 8), "        ");
-}
-
 struct str gnu_read_sections(struct module *module, struct str text)
 {
     struct str output = {0};
-    text = skip_body(text);
+    text = map_from_line_where(text, line_is_flush, NULL);
     for (struct str line; scan_line(&text, &line);) {
         struct section section;
         bool is_section = parse_output(line, &text, &section);
-        if (!is_section && heads_cross_references(line)) {
-            outputs_note_cross_references(module, text);
+        if (!is_section && cref_is_heading(line)) {
+            cref_note(module, text);
             break;
         }
-        struct str rest = skip_body(text), body = str_before(text, rest);
+        struct str rest = map_from_line_where(text, line_is_flush, NULL), body = str_before(text, rest);
         if (is_section && module->alignment == PE_ALIGNMENT)
             drop_file_padding(&section, body);
         if (is_section)
@@ -193,5 +171,6 @@ struct error *gnu_finish(struct module *module)
     module->better_symbols = "it lists no statics: compile with -ffunction-sections -fdata-sections, or pass the "
                              "program itself with -e";
     outputs_finish(module);
+    pieces_name_cold_parts(module);
     return map_finish(module, "link again with -Wl,-Map=app.map, and check that the link succeeds");
 }

@@ -1,7 +1,7 @@
-#include "objects/maps/stored.h"
+#include "objects/maps/shared/stored.h"
 
-#include "objects/maps/map.h"
-#include "objects/maps/section_names.h"
+#include "objects/maps/shared/map.h"
+#include "objects/maps/shared/section_names.h"
 
 enum { NEIGHBOURS = 32, WIDEST_PADDING = 256 };
 

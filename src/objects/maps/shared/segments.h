@@ -1,7 +1,7 @@
 // The maps of Microsoft, Borland and Watcom, which place things at SEGMENT:OFFSET, and their tables of source lines.
 #pragma once
 
-#include "objects/maps/map.h"
+#include "objects/maps/shared/map.h"
 
 enum { MOST_SEGMENTS = 0xffff };
 
@@ -50,6 +50,8 @@ static inline bool segmented_address(const segment_spans *spans, struct segmente
     *address = spans->at[place.number].address + place.offset;
     return true;
 }
+
+#define LINES_HEADING "Line numbers for "
 
 // Reads the blocks headed "Line numbers for OBJECT(SOURCE) segment NAME".
 void segments_read_lines(struct module *module, struct str text, const segment_spans *spans);

@@ -7,7 +7,7 @@
 // A long name stands alone, and its numbers follow on the next line.
 #pragma once
 
-#include "objects/maps/outputs.h"
+#include "objects/maps/shared/outputs.h"
 
 // The archive members at the map's start, and why each was included.
 void gnu_read_members(struct module *module, struct str head);

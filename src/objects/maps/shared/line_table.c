@@ -1,4 +1,4 @@
-#include "objects/maps/line_table.h"
+#include "objects/maps/shared/line_table.h"
 
 #include "base/sort.h"
 
@@ -33,17 +33,34 @@ static void destroy(void *state)
     free(table);
 }
 
-void line_table_add(struct module *module, uint64_t address, struct str file, uint32_t line)
+static struct line_table *table_of(struct module *module)
 {
     static const struct lines_ops ops = {"the map's line numbers", .resolve = resolve, .destroy = destroy};
     if (!module->lines) {
         module->lines = &ops;
         module->lines_state = NEW(struct line_table, 1);
     }
-    struct line_table *table = module->lines_state;
+    return module->lines_state;
+}
+
+void line_table_add(struct module *module, uint64_t address, struct str file, uint32_t line)
+{
+    struct line_table *table = table_of(module);
     if (!table->files.count || vec_last(&table->files)->at != file.at)
         vec_push(&table->files, file);
     vec_push(&table->rows, (struct line_row){address, table->files.count - 1, line});
+}
+
+void line_table_append(struct module *module, const struct module *part)
+{
+    const struct line_table *more = part->lines_state;
+    if (!more)
+        return;
+    struct line_table *table = table_of(module);
+    vec_reserve(&table->rows, table->rows.count + more->rows.count);
+    vec_each (row, &more->rows)
+        vec_push(&table->rows, (struct line_row){row->address, table->files.count + row->file, row->line});
+    vec_append(&table->files, more->files.at, more->files.count);
 }
 
 void line_table_seal(struct module *module)

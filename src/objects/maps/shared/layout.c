@@ -1,6 +1,6 @@
-#include "objects/maps/layout.h"
+#include "objects/maps/shared/layout.h"
 
-#include "objects/maps/section_names.h"
+#include "objects/maps/shared/section_names.h"
 
 enum { ADDRESS_DIGITS = 8 };
 
@@ -12,6 +12,7 @@ struct layout_row {
 struct block {
     struct str name;
     unsigned flags;
+    bool has_columns;
 };
 
 static ALWAYS_INLINE bool scan_address(struct str *line, uint64_t *value)
@@ -81,41 +82,50 @@ static bool names_a_section(struct str name, const struct block *block)
                                   str_equal(str_take(name, block->name.size), block->name)));
 }
 
+static void add_row(struct module *part, const struct block *block, struct layout_row row, struct last_unit *last)
+{
+    if (!row.size) { // an entry is a label inside a function; but an assembler's routine is an entry of its section
+        row.name = str_take(row.name, str_find(row.name, " (entry of ."));
+        if (str_contains(row.name, " (entry of "))
+            return;
+    }
+    uint32_t unit = unit_recall(last, part, row.origin, layout_unit);
+    if (names_a_section(row.name, block))
+        vec_push(&part->pieces, (struct piece){row.address, row.size, row.name, unit});
+    else
+        module_add_symbol(part, symbol_make(row.name, row.address, row.size, kind_in_section(block->flags),
+                                            row.size ? 0 : SYMBOL_LABEL, unit));
+}
+
+static void stretch_section(struct section *section, uint64_t address, uint64_t size)
+{
+    if (!section->size)
+        section->address = section->load_address = address;
+    section->size = MAX(section->size, size);
+}
+
+// The rows give their offsets in the section, which tells where it lies. Each call adds what it has seen of it.
 static void read_rows(struct module *part, struct str text, const void *context)
 {
     const struct block *block = context;
-    struct layout_row row;
-    struct str origin = {0};
-    uint32_t unit = 0;
-    for (struct str line; scan_line(&text, &line);) {
-        if (!parse_row(line, &row) || str_is(row.name, "*fill*") ||
-            (!row.size && str_contains(row.name, " (entry of ") && !str_contains(row.name, " (entry of .")))
-            continue;
-        if (!str_equal(row.origin, origin))
-            unit = layout_unit(part, origin = row.origin);
-        if (!row.size) // an assembler's routine is an entry of its section
-            row.name = str_take(row.name, str_find(row.name, " (entry of ."));
-        if (names_a_section(row.name, block))
-            vec_push(&part->pieces, (struct piece){row.address, row.size, row.name, unit});
-        else
-            module_add_symbol(part, symbol_make(row.name, row.address, row.size, kind_in_section(block->flags),
-                                                row.size ? 0 : SYMBOL_LABEL, unit));
-    }
-}
-
-// The rows give their offsets in the section, so the first and the last tell where it lies.
-static void add_section(struct module *module, const struct block *block, struct str text)
-{
-    struct layout_row row;
     struct section section = {.name = block->name, .flags = block->flags & ~NAME_IS_KNOWN};
+    struct layout_row row;
+    struct last_unit last = {0};
     for (struct str line; scan_line(&text, &line);) {
         if (!parse_row(line, &row) || str_is(row.name, "*fill*"))
             continue;
-        if (!section.size)
-            section.address = section.load_address = row.address - row.offset;
-        section.size = MAX(section.size, range_end(row.offset, row.size));
+        stretch_section(&section, row.address - row.offset, range_end(row.offset, row.size));
+        add_row(part, block, row, &last);
     }
-    vec_push(&module->sections, section);
+    if (block->has_columns)
+        vec_push(&part->sections, section);
+}
+
+static void join_sections(struct module *module, size_t first)
+{
+    for (size_t i = first + 1; i < module->sections.count; i++)
+        stretch_section(&module->sections.at[first], module->sections.at[i].address, module->sections.at[i].size);
+    module->sections.count = first + 1;
 }
 
 // In a partial link or a REL module every section starts at 0. Only .text keeps those addresses.
@@ -131,17 +141,25 @@ static void set_aside_if_unplaced(struct module *module, size_t first_symbol, si
         module->pieces.at[i].address += section->address;
 }
 
-static void read_block(struct module *module, struct block block, struct str text, bool is_partial)
+static void read_block(struct module *module, struct str name, struct str text, bool is_partial)
 {
-    if (str_is(block.name, ".note"))
+    if (str_is(name, ".note"))
         return;
+    struct block block = {name, section_name_flags(name), layout_has_columns(text)};
     size_t first_symbol = module->symtab.symbols.count, first_piece = module->pieces.count;
+    size_t first_section = module->sections.count;
     map_read_rows(module, text, (struct map_rows){read_rows, .context = &block});
-    if (!layout_has_columns(text))
+    if (!block.has_columns)
         return;
-    add_section(module, &block, text);
+    join_sections(module, first_section);
     if (is_partial)
         set_aside_if_unplaced(module, first_symbol, first_piece);
+}
+
+static bool ends_block(struct str line, const void *context)
+{
+    (void)context;
+    return layout_heading(line).size || str_is(str_trim(line), "Memory map:");
 }
 
 static bool text_starts_at_zero(struct str text)
@@ -161,18 +179,14 @@ bool layout_has_columns(struct str block)
     return str_starts(str_trim(block), "Starting");
 }
 
-void layout_read(struct module *module, struct str text)
+struct str layout_read(struct module *module, struct str text)
 {
-    struct block block = {STR(".text"), NAME_IS_KNOWN | SECTION_CODE};
     bool is_partial = text_starts_at_zero(text);
-    const char *start = text.at;
-    for (struct str line; scan_line(&text, &line);) {
-        struct str name = layout_heading(line);
-        if (!name.size)
-            continue;
-        read_block(module, block, str_between(start, line.at), is_partial);
-        block = (struct block){name, section_name_flags(name)};
-        start = text.at;
+    for (struct str line, name = STR(".text");; name = layout_heading(line)) {
+        struct str rest = map_from_line_where(text, ends_block, NULL);
+        read_block(module, name, str_before(text, rest), is_partial);
+        text = rest;
+        if (!scan_line(&text, &line) || !layout_heading(line).size)
+            return rest;
     }
-    read_block(module, block, str_between(start, text.at), is_partial);
 }

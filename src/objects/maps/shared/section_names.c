@@ -1,4 +1,4 @@
-#include "objects/maps/section_names.h"
+#include "objects/maps/shared/section_names.h"
 
 #include "base/scan.h"
 
@@ -78,6 +78,8 @@ static bool holds_part(struct str name, struct str part)
 
 unsigned section_name_flags(struct str name)
 {
+    if (str_starts(name, ".text.")) // as most do
+        return CODE;
     for (size_t i = 0; i < COUNT_OF(standard_names); i++)
         if (starts_with_word(name, standard_names[i].text))
             return standard_names[i].flags;
@@ -88,7 +90,7 @@ unsigned section_name_flags(struct str name)
 }
 
 // Takes `word` and the separator after it off the name. What is left is empty if the name was only that word.
-static bool strip_word(struct str *name, const char *word)
+static ALWAYS_INLINE bool strip_word(struct str *name, const char *word)
 {
     struct str rest = *name;
     if (!str_strip_prefix(&rest, word) || (rest.size && rest.at[0] != '.' && rest.at[0] != '$' && rest.at[0] != ':'))

@@ -1,7 +1,7 @@
-#include "objects/maps/segments.h"
+#include "objects/maps/shared/segments.h"
 
-#include "objects/maps/line_table.h"
-#include "objects/maps/section_names.h"
+#include "objects/maps/shared/line_table.h"
+#include "objects/maps/shared/section_names.h"
 
 bool segment_row_parse(struct str line, struct segment_row *row)
 {
@@ -31,19 +31,31 @@ static struct str source_of_heading(struct str heading)
     return scan_last_parentheses(&heading, &source) ? source : heading;
 }
 
-void segments_read_lines(struct module *module, struct str text, const segment_spans *spans)
+static bool heads_lines(struct str line, const void *spans)
+{
+    (void)spans;
+    scan_blanks(&line);
+    return str_starts(line, LINES_HEADING);
+}
+
+static void read_lines(struct module *part, struct str block, const void *spans)
 {
     struct str file = {0};
-    for (struct str line; scan_line(&text, &line);) {
+    for (struct str line; scan_line(&block, &line);) {
         scan_blanks(&line);
-        if (str_strip_prefix(&line, "Line numbers for ")) {
+        if (str_strip_prefix(&line, LINES_HEADING)) {
             file = source_of_heading(line);
             continue;
         }
         struct segmented place;
         for (uint64_t number, address; scan_decimal_word(&line, &number) && scan_segmented(&line, &place);)
             if (segmented_address(spans, place, &address))
-                line_table_add(module, address, file, number);
+                line_table_add(part, address, file, number);
     }
+}
+
+void segments_read_lines(struct module *module, struct str text, const segment_spans *spans)
+{
+    map_read_rows(module, text, (struct map_rows){read_lines, heads_lines, spans});
     line_table_seal(module);
 }

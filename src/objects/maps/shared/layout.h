@@ -5,7 +5,7 @@
 //     ADDRESS name
 #pragma once
 
-#include "objects/maps/map.h"
+#include "objects/maps/shared/map.h"
 
 // The section's name if the line starts a block; or empty.
 struct str layout_heading(struct str line);
@@ -16,8 +16,8 @@ bool layout_is_row(struct str line);
 bool layout_has_columns(struct str block);
 
 // Adds the symbols and pieces, and a section for each block that has CodeWarrior's column headings.
-// Rows before any heading are code.
-void layout_read(struct module *module, struct str text);
+// Rows before any heading are code. Gives the text from "Memory map:" on, which follows the blocks.
+struct str layout_read(struct module *module, struct str text);
 
 // The unit for "[library] object".
 uint32_t layout_unit(struct module *module, struct str origin);
