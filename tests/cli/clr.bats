@@ -105,3 +105,24 @@ selves() {
     printf 'f 1 A () 0 0\nf 2 B () 0 0\nt 1 T\nn 1 1 1 8 1\n! 1 0x10 1\nn 1 1 1 4 2\n! 1 0x20 1\n' >twice.log
     same "$(selves name twice.log)" $'A\t8\nB\t4'
 }
+
+@test "a long log is read on all cores, with the same figures and line numbers" {
+    awk -v header="$HEADER" 'BEGIN { print header; print "t 0 T"
+        for (i = 0; i < 30000; i++)
+            printf "f %d Function_EIP_%#x (UNKNOWN ARGUMENTS) 0 0\nn %d 1 0 8 %d\n! 1 0x1000 %d\n", i, 302973057 + i % 2, i, i, i / 2
+    }' >long.log
+    same "$(HOTSYM_THREADS=3 selves name long.log app.map)" $'System.Math.Abs\t240000'
+    same "$(HOTSYM_THREADS=3 query '.rows | length' top long.log app.map --by address)" 2
+    sed -i '80000s/.*/! 1 0x1000/' long.log
+    HOTSYM_THREADS=3 refused 'line 80000: the record lacks its stack' top long.log app.map
+    sed -i '70000s/.*/c 1 99999/' long.log
+    HOTSYM_THREADS=3 refused 'line 70000: stack 99999 is used but' top long.log app.map
+}
+
+@test "runs that were loaded in different places add up" {
+    local run=('t 0 T' 'n 0 1 0 8 0' '! 1 0x10 0')
+    { echo "$HEADER" && record 0x120f0081 && printf '%s\n' "${run[@]}"; } >first.log
+    { echo "${HEADER/120f/130f}" && record 0x130f0081 && printf '%s\n' "${run[@]}"; } >second.log
+    cat first.log second.log >both.log
+    same "$(selves name both.log first.log app.map)" $'System.Math.Abs\t24'
+}

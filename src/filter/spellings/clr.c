@@ -1,7 +1,8 @@
 // The function records of a CLR Profiler log: `f 0x8 Function_EIP_0x120f32b4 (UNKNOWN ARGUMENTS) 0 0`. Its other
 // numbers are ids and heap addresses, and its reader takes no notes, so no other row may see such a log.
 #include "filter/spellings/spellings.h"
-#include "readers/clr_header.h"
+#include "readers/clr/header.h"
+#include "readers/clr/records.h"
 
 #define SIGNATURE " (UNKNOWN ARGUMENTS) "
 

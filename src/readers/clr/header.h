@@ -5,7 +5,6 @@
 #include "objects/catalog.h"
 
 #define CLR_HEADER_MARK "CLRProfiler_WriteHeader"
-#define CLR_ADDRESS_MARK "Function_EIP_"
 
 // Whether a line is the record `z 0x120f24db CLRProfiler_WriteHeader`.
 bool clr_header_parse(struct str line, uint64_t *address);

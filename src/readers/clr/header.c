@@ -1,4 +1,4 @@
-#include "readers/clr_header.h"
+#include "readers/clr/header.h"
 
 #include "base/scan.h"
 
