@@ -20,7 +20,13 @@ part_callgrind() {
         /usr/bin/python3 -c "$script" >/dev/null
 }
 
-needs long_traces callgrind
+part_kprofiler() {
+    "$gen/kprofiler_set.py" 2000 kprf-small
+    "$gen/kprofiler_set.py" 50000 kprf-large
+    "$gen/kprofiler_set.py" 500000 kprf-10x
+}
+
+needs long_traces callgrind kprofiler
 report='uftrace report --no-pager -d'
 job trace faster 15 'hotsym top driver.prof -e driver.map' "$report uftrace.data"
 job trace-small faster - 'hotsym top driver-small.prof' "$report uftrace-small.data"
@@ -33,3 +39,4 @@ job chrome-clang faster 2 'hotsym top regex.json' 'jq empty regex.json'
 for name in small clang callers; do
     job callgrind-$name faster 20 "hotsym top $name.callgrind" "callgrind_annotate --auto=no $name.callgrind"
 done
+job kprofiler-10x within 12 'hotsym top kprf-10x.{kPrf2,nm}' 'hotsym top kprf-large.{kPrf2,nm}'

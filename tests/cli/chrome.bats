@@ -47,6 +47,21 @@ ExecuteCompiler;Frontend;Source;Source 1000'
     same "$(figure main self top t.json)" 135000
 }
 
+@test "a long file gives the same on any number of cores, though texts and arguments look like events" {
+    python3 - >t.json <<'END'
+import json
+fake = [{"name": "fake", "ph": "X", "ts": 0, "dur": 1}] * 9
+events = [{"name": "a", "ph": "X", "ts": 9 * i, "dur": 2, "args": {"list": fake} if i % 9000 < 3000 else {"text": "},{ "}}
+          for i in range(18000)]
+print(json.dumps({"traceEvents": events, "other": fake * 3000}))
+END
+    for threads in 1 2 7; do
+        same "$(HOTSYM_THREADS=$threads query "[.warnings, $ROWS]" top t.json)" '[[],[["a",36000,36000,18000]]]'
+    done
+    sed -i 's/"ts": 63000,/"ts": 63000;/' t.json
+    HOTSYM_THREADS=7 refused "byte $(grep -bo ';' t.json | cut -d: -f1): not valid JSON" top t.json
+}
+
 @test "complete events and pairs nest in each other, and an end needs no name" {
     events a:B:0 b:X:10:50 c:B:20 :E:30 a:E:100
     same "$(query "$ROWS" top t.json)" '[["a",50,100,1],["b",40,50,1],["c",10,10,1]]'

@@ -2,7 +2,7 @@
 // time are replayed as they come. Events may be in any order, though; then the file is read again, and they are held.
 // A pipe cannot be read again, so its events are held until enough of them have come in order to trust the rest.
 #include "base/scan.h"
-#include "readers/chrome/events.h"
+#include "readers/chrome/stream.h"
 #include "readers/chrome/track.h"
 #include "readers/hooks.h"
 

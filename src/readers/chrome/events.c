@@ -1,16 +1,12 @@
 #include "readers/chrome/events.h"
 
-#include "base/bounds.h"
 #include "base/intern.h"
-#include "base/out.h"
 #include "base/scan.h"
 
 #include <math.h>
 #include <yajl/yajl_parse.h>
 
-enum { BLOCK_BYTES = 256 << 10 };
-
-// The members that matter. Those before KEY_TEXTS are kept as text until their event is whole.
+// The members that matter.
 enum key {
     KEY_NAME,
     KEY_CATEGORY,
@@ -18,8 +14,7 @@ enum key {
     KEY_THREAD,
     KEY_GIVEN_NAME,
     KEY_DETAIL,
-    KEY_TEXTS,
-    KEY_PHASE = KEY_TEXTS,
+    KEY_PHASE,
     KEY_TIME,
     KEY_DURATION,
     KEY_THREAD_DURATION,
@@ -27,19 +22,6 @@ enum key {
     KEY_AVERAGE,
     KEY_EVENTS,
     KEY_OTHER,
-};
-
-struct parser {
-    bool (*take)(void *context, const struct chrome_event *event);
-    void *context;
-    size_t depth, list_depth; // how many arrays and objects are open; that number inside the events, or 0 outside
-    size_t tokens;
-    enum key key;
-    bool is_in_arguments, is_stopped;
-    struct chrome_event event;
-    int64_t thread_duration;
-    struct out texts[KEY_TEXTS];
-    struct error *error;
 };
 
 static enum key event_key(struct str key)
@@ -66,7 +48,7 @@ static enum key argument_key(struct str key)
 
 static int on_key(void *context, const unsigned char *at, size_t size)
 {
-    struct parser *parser = context;
+    struct event_parser *parser = context;
     struct str key = {(const char *)at, size};
     parser->tokens++;
     if (!parser->list_depth)
@@ -101,35 +83,61 @@ static bool parse_time(struct str text, int64_t *nanoseconds)
     return is_sound;
 }
 
-static bool fail(struct parser *parser, struct error *error)
+static bool fail(struct event_parser *parser, struct error *error)
 {
     parser->error = error;
     return false;
 }
 
+static bool take_time(struct event_parser *parser, struct str value, int64_t *time)
+{
+    return parse_time(value, time) ||
+           fail(parser, error_hint(error_new(ERROR_MALFORMED, "a time that is no number, or beyond 73 years"),
+                                   "\"ts\" and \"dur\" are in microseconds"));
+}
+
+static struct str keep_text(struct event_parser *parser, struct str value)
+{
+    return arena_copy(&parser->texts, str_take(value, LIMIT_NAME_BYTES));
+}
+
+static struct chrome_id keep_id(struct event_parser *parser, struct str value)
+{
+    uint64_t number = 0;
+    if (!value.size || parse_decimal(value, &number))
+        return (struct chrome_id){number};
+    return (struct chrome_id){hash_bytes(value.at, value.size) >> 33, keep_text(parser, value)};
+}
+
 // Writers put numbers in quotes and names out of them, so both kinds of value come here.
 static int on_value(void *context, const char *at, size_t size)
 {
-    struct parser *parser = context;
+    struct event_parser *parser = context;
+    struct chrome_event *event = &parser->event;
     struct str value = {at, size};
     enum key key = parser->key;
     parser->key = KEY_OTHER;
     parser->tokens++;
-    if (key < KEY_TEXTS) {
-        parser->texts[key].size = 0;
-        out_str(&parser->texts[key], str_take(value, LIMIT_NAME_BYTES));
-    } else if (key == KEY_PHASE) {
-        parser->event.phase = size == 1 ? at[0] : '\0';
-    } else if (key == KEY_AVERAGE) {
-        parser->event.is_sum = true;
-    } else if (key <= KEY_THREAD_DURATION) {
-        int64_t *time = key == KEY_TIME       ? &parser->event.time
-                        : key == KEY_DURATION ? &parser->event.duration
-                                              : &parser->thread_duration;
-        if (!parse_time(value, time))
-            return fail(parser, error_hint(error_new(ERROR_MALFORMED, "a time that is no number, or beyond 73 years"),
-                                           "\"ts\" and \"dur\" are in microseconds"));
-    }
+    if (key == KEY_TIME)
+        return take_time(parser, value, &event->time);
+    if (key == KEY_DURATION || key == KEY_THREAD_DURATION)
+        return take_time(parser, value, key == KEY_DURATION ? &event->duration : &parser->thread_duration);
+    if (key == KEY_PHASE)
+        event->phase = size == 1 ? at[0] : '\0';
+    else if (key == KEY_NAME)
+        event->name = keep_text(parser, value);
+    else if (key == KEY_PROCESS)
+        event->process = keep_id(parser, value);
+    else if (key == KEY_THREAD)
+        event->thread = keep_id(parser, value);
+    else if (key == KEY_CATEGORY)
+        event->category = keep_text(parser, value);
+    else if (key == KEY_GIVEN_NAME)
+        event->given_name = keep_text(parser, value);
+    else if (key == KEY_DETAIL)
+        event->detail = keep_text(parser, value);
+    event->is_sum |= key == KEY_AVERAGE;
+    parser->has_thread |= key == KEY_THREAD && size;
     return true;
 }
 
@@ -138,7 +146,7 @@ static int on_string(void *context, const unsigned char *at, size_t size)
     return on_value(context, (const char *)at, size);
 }
 
-static bool descend(struct parser *parser)
+static bool descend(struct event_parser *parser)
 {
     parser->key = KEY_OTHER;
     return ++parser->depth <= LIMIT_JSON_DEPTH ||
@@ -147,7 +155,7 @@ static bool descend(struct parser *parser)
 
 static int on_array(void *context)
 {
-    struct parser *parser = context;
+    struct event_parser *parser = context;
     if (!parser->depth || parser->key == KEY_EVENTS)
         parser->list_depth = parser->depth + 1;
     return descend(parser);
@@ -155,7 +163,7 @@ static int on_array(void *context)
 
 static int on_array_end(void *context)
 {
-    struct parser *parser = context;
+    struct event_parser *parser = context;
     if (parser->depth-- == parser->list_depth)
         parser->list_depth = 0;
     return true;
@@ -163,86 +171,35 @@ static int on_array_end(void *context)
 
 static int on_object(void *context)
 {
-    struct parser *parser = context;
+    struct event_parser *parser = context;
     if (parser->depth == parser->list_depth) {
         parser->event = (struct chrome_event){.time = NO_TIME, .duration = NO_TIME};
         parser->thread_duration = NO_TIME;
-        for (size_t i = 0; i < KEY_TEXTS; i++)
-            parser->texts[i].size = 0;
+        parser->has_thread = false;
     } else if (parser->depth == parser->list_depth + 1) {
         parser->is_in_arguments = parser->key == KEY_ARGUMENTS;
     }
     return descend(parser);
 }
 
-static struct chrome_id id_of(struct str text)
-{
-    uint64_t number = 0;
-    if (!text.size || parse_decimal(text, &number))
-        return (struct chrome_id){number};
-    return (struct chrome_id){hash_bytes(text.at, text.size) >> 33, text};
-}
-
 static int on_object_end(void *context)
 {
-    struct parser *parser = context;
+    struct event_parser *parser = context;
     parser->key = KEY_OTHER;
     if (--parser->depth != parser->list_depth || !parser->list_depth)
         return true;
     struct chrome_event *event = &parser->event;
-    const struct out *texts = parser->texts;
-    event->name = out_text(&texts[KEY_NAME]);
-    event->category = out_text(&texts[KEY_CATEGORY]);
-    event->given_name = out_text(&texts[KEY_GIVEN_NAME]);
-    event->detail = out_text(&texts[KEY_DETAIL]);
-    event->process = id_of(out_text(&texts[KEY_PROCESS]));
-    event->thread = texts[KEY_THREAD].size ? id_of(out_text(&texts[KEY_THREAD])) : event->process;
+    if (!parser->has_thread)
+        event->thread = event->process;
     event->is_sum &= str_starts(event->name, "Total ");
     if (event->duration == NO_TIME)
         event->duration = parser->thread_duration;
-    parser->is_stopped = !parser->take(parser->context, event);
-    return !parser->is_stopped;
+    vec_push(&parser->events, *event);
+    parser->event_end = yajl_get_bytes_consumed(parser->json);
+    return true;
 }
 
-static struct error *explain(struct parser *parser, yajl_handle json, struct input *input)
-{
-    size_t used = MIN(yajl_get_bytes_consumed(json), input->window.size);
-    struct error *error = parser->error;
-    if (!error) {
-        unsigned char *text = yajl_get_error(json, false, NULL, 0);
-        error = error_new(ERROR_MALFORMED, "not valid JSON: %.*s", STR_ARG(str_trim(str_of((const char *)text))));
-        yajl_free_error(json, text);
-    }
-    return error_context(error, "byte %" PRIu64, input->offset + used - (used > 0));
-}
-
-// Whether the parser stumbled over ",]" at the end of the events, which writers that append leave behind.
-static bool has_spare_comma(const struct parser *parser, yajl_handle json, const struct input *input)
-{
-    return !parser->error && parser->list_depth && parser->depth == parser->list_depth &&
-           str_ends(str_take(input->window, yajl_get_bytes_consumed(json)), "]");
-}
-
-static struct error *feed(struct parser *parser, yajl_handle json, struct input *input, bool *is_cut)
-{
-    for (size_t size = BLOCK_BYTES;;) {
-        TRY(input_need(input, size));
-        struct str block = str_take(input->window, size);
-        if (!block.size)
-            break;
-        size_t tokens = parser->tokens;
-        if (yajl_parse(json, (const unsigned char *)block.at, block.size) != yajl_status_ok)
-            return parser->is_stopped || has_spare_comma(parser, json, input) ? NULL : explain(parser, json, input);
-        input_consume(input, block.size);
-        // yajl scans an unfinished string anew with each block, so the blocks must grow with it.
-        size = parser->tokens == tokens ? MIN(2 * size, LIMIT_LINE_BYTES) : BLOCK_BYTES;
-    }
-    *is_cut = parser->depth > 1 || parser->depth > parser->list_depth; // a bare array may lack its closing bracket
-    return NULL;
-}
-
-struct error *chrome_events_read(struct input *input, bool (*take)(void *context, const struct chrome_event *event),
-                                 void *context, bool *is_cut)
+static void restart(struct event_parser *parser)
 {
     static const yajl_callbacks callbacks = {
         .yajl_number = on_value,
@@ -253,14 +210,89 @@ struct error *chrome_events_read(struct input *input, bool (*take)(void *context
         .yajl_start_array = on_array,
         .yajl_end_array = on_array_end,
     };
-    struct parser parser = {take, context, .key = KEY_OTHER};
-    yajl_handle json = memory_checked(yajl_alloc(&callbacks, NULL, &parser));
-    yajl_config(json, yajl_dont_validate_strings, 1);
-    yajl_config(json, yajl_allow_multiple_values, 1);
-    *is_cut = false;
-    struct error *error = feed(&parser, json, input, is_cut);
-    yajl_free(json);
-    for (size_t i = 0; i < KEY_TEXTS; i++)
-        out_free(&parser.texts[i]);
+    __auto_type events = parser->events; // whose memory is used again
+    parser->events.at = NULL;
+    event_parser_deinit(parser);
+    events.count = 0;
+    *parser = (struct event_parser){events, .key = KEY_OTHER};
+    parser->json = memory_checked(yajl_alloc(&callbacks, NULL, parser));
+    yajl_config(parser->json, yajl_dont_validate_strings, 1);
+}
+
+void event_parser_start(struct event_parser *parser)
+{
+    restart(parser);
+    yajl_config(parser->json, yajl_allow_multiple_values, 1);
+}
+
+// It fails on anything after the list of events, and nests no deeper than a parser of the whole file would.
+void event_parser_start_between_events(struct event_parser *parser)
+{
+    restart(parser);
+    error_free(event_parser_feed(parser, STR("[[]"), 0));
+    parser->depth = parser->list_depth = 2;
+}
+
+void event_parser_deinit(struct event_parser *parser)
+{
+    if (parser->json)
+        yajl_free(parser->json);
+    vec_free(&parser->events);
+    arena_free(&parser->texts);
+}
+
+static struct error *syntax_error(yajl_handle json)
+{
+    unsigned char *text = yajl_get_error(json, false, NULL, 0);
+    struct error *error =
+        error_new(ERROR_MALFORMED, "not valid JSON: %.*s", STR_ARG(str_trim(str_of((const char *)text))));
+    yajl_free_error(json, text);
     return error;
+}
+
+struct error *event_parser_feed(struct event_parser *parser, struct str piece, uint64_t offset)
+{
+    parser->event_end = NOT_FOUND;
+    bool is_sound = yajl_parse(parser->json, (const unsigned char *)piece.at, piece.size) == yajl_status_ok;
+    parser->is_between_events = is_sound && parser->event_end == piece.size;
+    if (is_sound)
+        return NULL;
+    struct str used = str_take(piece, yajl_get_bytes_consumed(parser->json));
+    parser->has_ended =
+        !parser->error && parser->list_depth && parser->depth == parser->list_depth && str_ends(used, "]");
+    if (parser->has_ended)
+        return NULL;
+    return error_context(parser->error ? parser->error : syntax_error(parser->json), "byte %" PRIu64,
+                         offset + used.size - (used.size > 0));
+}
+
+void event_parser_clear(struct event_parser *parser)
+{
+    parser->events.count = 0;
+    if (!parser->list_depth || parser->depth == parser->list_depth) // else the event that has begun has texts there
+        arena_free(&parser->texts);
+}
+
+// A bare array may lack its closing bracket.
+bool event_parser_is_cut(const struct event_parser *parser)
+{
+    return !parser->has_ended && (parser->depth > 1 || parser->depth > parser->list_depth);
+}
+
+static bool scan_token(struct str *text, const char *token)
+{
+    while (text->size && is_space(text->at[0]))
+        *text = str_drop(*text, 1);
+    return str_strip_prefix(text, token);
+}
+
+size_t guess_event_end(struct str text)
+{
+    for (size_t brace = text.size; (brace = str_find_last_byte(str_take(text, brace), '}')) != NOT_FOUND;) {
+        struct str rest = str_drop(text, brace + 1);
+        if (scan_token(&rest, ",") && scan_token(&rest, "{") && scan_token(&rest, "\"") &&
+            event_key(scan_until(&rest, '"')) != KEY_OTHER)
+            return brace + 1;
+    }
+    return 0;
 }
