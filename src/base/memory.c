@@ -25,6 +25,14 @@ static void *prefer_huge_pages(void *block, size_t bytes)
     return block;
 }
 
+void memory_populate(void *block, size_t size)
+{
+    enum { POPULATE_WRITE = 23 }; // MADV_POPULATE_WRITE, which older headers lack
+    size_t page = (size_t)getpagesize(), to_page = -(uintptr_t)block % page;
+    if (size >= to_page + page)
+        madvise((char *)block + to_page, (size - to_page) / page * page, POPULATE_WRITE);
+}
+
 void *memory_resize(void *block, size_t count, size_t size)
 {
     return prefer_huge_pages(memory_checked(reallocarray(block, MAX(count, 1), size)), count * size);

@@ -11,6 +11,9 @@ __attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t size);
 __attribute__((returns_nonnull)) char *memory_vprintf(const char *format, va_list arguments);
 __attribute__((returns_nonnull)) PRINTF_LIKE(1) char *memory_printf(const char *format, ...);
 
+// Has the system supply the whole pages of a block at once, which costs a third of faulting them in.
+void memory_populate(void *block, size_t size);
+
 // For a library's allocation: returns `block`, or ends the process if it is null.
 __attribute__((returns_nonnull)) void *memory_checked(void *block);
 

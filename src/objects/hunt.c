@@ -49,17 +49,30 @@ void hunt_try_folders(struct hunt *hunt, struct str path)
         hunt_try(hunt, "%s/%.*s", *folder, STR_ARG(path));
 }
 
-// The caches of perf and of debuginfod's clients.
-static void try_caches(struct hunt *hunt, const char *id, const char *in_perfs, const char *in_debuginfods)
+char *perf_cache_path(const struct identity *identity, const char *name)
 {
-    const char *home = getenv("HOME"), *perfs = getenv("PERF_BUILDID_DIR"), *cache = getenv("XDG_CACHE_HOME");
-    if (perfs || home)
-        hunt_try(hunt, "%s%s/.build-id/%.2s/%s/%s", perfs ? perfs : home, perfs ? "" : "/.debug", id, id + 2, in_perfs);
+    const char *folder = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
+    struct identity_text id = identity_text(identity);
+    if (!identity->size || (!folder && !home))
+        return NULL;
+    return memory_printf("%s%s/.build-id/%.2s/%s/%s", folder ? folder : home, folder ? "" : "/.debug", id.hex,
+                         id.hex + 2, name);
+}
+
+static void try_perf_caches(struct hunt *hunt, const char *id, const char *name)
+{
+    AUTO_FREE char *path = perf_cache_path(&hunt->identity, name);
+    if (path)
+        hunt_try(hunt, "%s", path);
     vec_each (folder, &hunt->search->folders) // as `perf archive` unpacks
-        hunt_try(hunt, "%s/.build-id/%.2s/%s/%s", *folder, id, id + 2, in_perfs);
-    if (in_debuginfods && (cache || home))
-        hunt_try(hunt, "%s%s/debuginfod_client/%s/%s", cache ? cache : home, cache ? "" : "/.cache", id,
-                 in_debuginfods);
+        hunt_try(hunt, "%s/.build-id/%.2s/%s/%s", *folder, id, id + 2, name);
+}
+
+static void try_debuginfod_cache(struct hunt *hunt, const char *id, const char *name)
+{
+    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (cache || home)
+        hunt_try(hunt, "%s%s/debuginfod_client/%s/%s", cache ? cache : home, cache ? "" : "/.cache", id, name);
 }
 
 static void try_build_id_folders(struct hunt *hunt, const char *id, const char *suffix)
@@ -93,13 +106,15 @@ void hunt_try_stores(struct hunt *hunt, struct str name, bool programs)
     struct identity_text id = identity_text(&hunt->identity);
     if (programs) {
         try_build_id_folders(hunt, id.hex, "");
-        try_caches(hunt, id.hex, "elf", "executable");
-        try_caches(hunt, id.hex, "vdso", NULL);
+        try_perf_caches(hunt, id.hex, "elf");
+        try_debuginfod_cache(hunt, id.hex, "executable");
+        try_perf_caches(hunt, id.hex, "vdso");
     }
     try_build_id_folders(hunt, id.hex, ".debug");
-    try_caches(hunt, id.hex, "debug", "debuginfo");
+    try_perf_caches(hunt, id.hex, "debug");
+    try_debuginfod_cache(hunt, id.hex, "debuginfo");
     if (programs)
-        try_caches(hunt, id.hex, "kallsyms", NULL);
+        try_perf_caches(hunt, id.hex, "kallsyms");
 }
 
 struct module *hunt_end(struct hunt *hunt, const char *wanted)

@@ -32,5 +32,8 @@ void hunt_try_stores(struct hunt *hunt, struct str name, bool programs);
 // The file, or null. If there is none and `wanted` describes it, warns of a file that was passed over.
 struct module *hunt_end(struct hunt *hunt, const char *wanted);
 
+// Where perf's cache would keep a build's "elf", "debug", "vdso" or "kallsyms", on the heap; or null.
+char *perf_cache_path(const struct identity *identity, const char *name);
+
 // The folder that really holds a module's file, without links; on the heap.
 char *module_real_folder(const struct module *module);

@@ -157,7 +157,7 @@ static inline void module_add_symbol(struct module *module, struct symbol symbol
 {
     vec_reserve(&module->symtab.symbols, module->symtab.symbols.count + 1);
     struct symbol *slot = &module->symtab.symbols.at[module->symtab.symbols.count++];
-    *(volatile uint64_t *)&slot->address = 0; // to store a bit field is to read first, which faults a fresh page twice
+    *(volatile uint32_t *)&slot->unit = 0; // to store a bit field is to read first, which faults a fresh page twice
     *slot = symbol;
 }
 

@@ -27,6 +27,7 @@ static void each_scheme_has_a_short_and_a_full_form(void **state)
         {"_ZTV3Box", "vtable for Box", "vtable for Box"},
         {"_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write", "core::fmt::write"},
         {"_RNvCs1234_7mycrate3foo", "mycrate::foo", "mycrate::foo"},
+        {"_RNvC01f", "::f", "::f"},
         {"_D3std5stdio7writelnFZv", "std.stdio.writeln", "std.stdio.writeln()"},
         {"?draw@Mesh@gfx@@QAEXH@Z", "gfx::Mesh::draw", "public: void __thiscall gfx::Mesh::draw(int)"},
         {"??1Mesh@@QAE@XZ", "Mesh::~Mesh", "public: __thiscall Mesh::~Mesh(void)"},

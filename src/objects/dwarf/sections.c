@@ -2,8 +2,6 @@
 
 #include "base/parallel.h"
 
-#include <sys/mman.h>
-
 static const char *const section_names[DEBUG_SECTION_COUNT] = {
     [DEBUG_INFO] = "info",
     [DEBUG_LINE] = "line",
@@ -96,9 +94,9 @@ struct loading {
 // because each holds up other threads that map memory.
 static void clear_pages(char *start, const char *end)
 {
-    enum { STEP = 2 << 20, POPULATE_WRITE = 23 }; // MADV_POPULATE_WRITE, which older headers lack
+    enum { STEP = 2 << 20 };
     for (char *at = start + -(uintptr_t)start % STEP; end - at >= STEP; at += STEP)
-        madvise(at, STEP, POPULATE_WRITE);
+        memory_populate(at, STEP);
 }
 
 static void run_job(void *context, size_t index, unsigned worker)

@@ -67,7 +67,9 @@ void elf_read_symbols(const struct elf_file *file)
         module->better_symbols = "it is stripped: pass the unstripped file with -e, or install its debug symbols";
     }
     struct elf_symbols symbols = elf_file_symbols(file, table);
-    vec_reserve(&module->symtab.symbols, cursor_left(&symbols.entries) / symbols.entry_size);
+    size_t count = cursor_left(&symbols.entries) / symbols.entry_size;
+    vec_reserve(&module->symtab.symbols, count);
+    memory_populate(module->symtab.symbols.at, count * sizeof(struct symbol));
     uint32_t unit = 0;
     GElf_Sym entry;
     size_t number;

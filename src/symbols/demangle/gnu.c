@@ -28,7 +28,8 @@ static void collect(const char *piece, size_t size, void *context)
     struct printed *printed = context;
     if (size > sizeof printed->text - printed->size)
         longjmp(printed->too_long, 1);
-    memcpy(printed->text + printed->size, piece, size);
+    if (size) // an empty piece may be null
+        memcpy(printed->text + printed->size, piece, size);
     printed->size += size;
 }
 
