@@ -31,6 +31,7 @@ class Recording:
     build_ids: dict[str, str] = field(default_factory=dict)
     records: list[bytes] = field(default_factory=list)
     clock: int = 1000
+    is_folder: bool = False
 
     def pack(self, layout: str, *values: int) -> bytes:
         return struct.pack(self.order + layout, *values)
@@ -98,7 +99,8 @@ class Recording:
                  for index, event in enumerate(self.events)]
         return {3: self.text('example'), 4: self.text('6.1.0'), 6: self.text(self.machine),
                 11: self.pack('I', len(command)) + b''.join(map(self.text, command)),
-                12: self.pack('II', len(names), 96) + b''.join(names)}
+                12: self.pack('II', len(names), 96) + b''.join(names),
+                **({24: self.words(1)} if self.is_folder else {})}
 
     def build_id_records(self) -> bytes:
         return b''.join(self.record(67, self.pack('I', NOBODY) + bytes.fromhex(digits).ljust(24, b'\0') + padded(path),
@@ -109,6 +111,17 @@ class Recording:
         """As `perf record -z` does: one stream, cut into records wherever a buffer happens to be full."""
         data = subprocess.run(['zstd', '-qc'], input=b''.join(self.records), stdout=subprocess.PIPE, check=True).stdout
         self.records = [self.record(81, data[start:start + 100]) for start in range(0, len(data), 100)]
+
+    def write_thread_files(self, compressed: bool) -> None:
+        """As `perf record --threads` does. The samples come first, before the mappings that they need."""
+        samples = [record for record in self.records if record.startswith(self.pack('I', 9))]
+        others = [record for record in self.records if record not in samples]
+        for number, self.records in enumerate([samples[::2], samples[1::2], [], others]):
+            if compressed:
+                self.compress()
+            with open(f'data.{number}', 'wb') as file:
+                file.write(b''.join(self.records))
+        self.records, self.is_folder = [self.record(82, b'')], True
 
     def as_pipe(self) -> bytes:
         head = [self.record(64, self.attribute(event) + self.words(100 + i)) for i, event in enumerate(self.events)]

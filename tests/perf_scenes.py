@@ -1,4 +1,4 @@
-"""perf_scenes.py SCENE [pipe] [zstd] [big]: writes a perf.data file of tests/data/perf/app with chosen samples."""
+"""perf_scenes.py SCENE [pipe] [zstd] [big] [threads]: a perf.data file of tests/data/perf/app with chosen samples."""
 import struct
 import sys
 
@@ -103,6 +103,21 @@ def kernel(out: Recording) -> None:
     out.sample(41, [IN_KERNEL, module + 0x8010, IN_USER, *DRAW])
 
 
+def cached_kernel(out: Recording) -> None:
+    kernel(out)
+    out.build_ids['[kernel.kallsyms]'] = 'ab' * 20
+    del out.records[-3:]
+
+
+def rebooted(out: Recording) -> None:
+    """A sample in the running kernel's `schedule`, from a boot that put the kernel 16 MiB lower."""
+    with open('/sys/kernel/notes', 'rb') as notes, open('/proc/kallsyms') as listing:
+        out.build_ids['[kernel.kallsyms]'] = notes.read().split(b'\x03\0\0\0GNU\0')[1][:20].hex()
+        moved = {line.split()[2]: int(line.split()[0], 16) - 0x1000000 for line in listing}
+    out.map(NOBODY, moved['_text'], moved['_etext'] - moved['_text'], moved['_text'], '[kernel.kallsyms]_text')
+    out.sample(41, [IN_KERNEL, moved['schedule']])
+
+
 def jit(out: Recording) -> None:
     start(out)
     out.map(41, 0x7f0000000000, 0x10000, 0, '//anon')
@@ -150,6 +165,8 @@ def aarch64_frame_pointers(out: Recording) -> None:
 if __name__ == '__main__':
     recording = Recording('>' if 'big' in sys.argv else '<')
     globals()[sys.argv[1]](recording)
-    if 'zstd' in sys.argv:
+    if 'threads' in sys.argv:
+        recording.write_thread_files('zstd' in sys.argv)
+    elif 'zstd' in sys.argv:
         recording.compress()
     sys.stdout.buffer.write(recording.as_pipe() if 'pipe' in sys.argv else recording.as_file())

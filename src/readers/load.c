@@ -2,6 +2,8 @@
 
 #include "base/out.h"
 
+#include <unistd.h>
+
 void loader_deinit(struct loader *loader)
 {
     vec_each (waiting, &loader->waiting)
@@ -73,8 +75,10 @@ struct error *loader_add_input(struct loader *loader, struct input *input, const
 struct error *loader_add(struct loader *loader, const char *argument)
 {
     SCOPED(source_name_free) struct source_name name = source_name_parse(argument);
+    AUTO_FREE char *in_folder = memory_printf("%s/data", name.path); // as perf writes with --threads or --kcore
+    const char *path = *name.path && access(in_folder, F_OK) == 0 ? in_folder : name.path;
     struct input *input;
-    TRY(error_context(input_open(name.path, &input), "%s", name.path));
+    TRY(error_context(input_open(path, &input), "%s", path));
     return loader_add_input(loader, input, &name);
 }
 

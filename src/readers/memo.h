@@ -1,63 +1,82 @@
-// Remembers what some bytes, such as a call chain, have come to, so that they need not be taken apart again. It has a
-// fixed size, and an entry may push an older one out. One thread may store while others recall.
+// Remembers what some bytes, such as a call chain, have come to, so that they need not be taken apart again.
+// One thread may store while others recall. All zeros is an empty memo.
 //
-// Only a hash of the bytes is kept. The odds that an entry is taken for another are one in 2^48.
+// It keeps 96 bits of a hash in place of the bytes. Among a billion entries, the odds that any two are taken for each
+// other are one in 10^11.
 #pragma once
 
 #include "base/intern.h"
 
 #include <stdatomic.h>
 
-enum { MEMO_BITS = 15, MEMO_WAYS = 2 };
-
-// `check` is the key mixed with the value, so that an entry which is half written fits no key.
-struct memo_set {
-    struct {
-        _Atomic uint64_t check, value;
-    } entries[MEMO_WAYS];
+struct memo_key {
+    uint64_t high, low;
 };
 
-// Free it with free().
-static inline struct memo_set *memo_create(void)
+struct memo_entry {
+    _Atomic uint64_t high;
+    _Atomic uint64_t low_and_value; // stored last; 0 while the entry is empty
+};
+
+struct memo {
+    struct memo_entry *entries;
+    size_t capacity;
+    _Alignas(64) size_t count; // apart from what other threads read
+};
+
+// Makes the key of `bytes` after what `before` stands for: earlier bytes, or whatever else decides the value.
+// Make it where it is to stay, as a copy would wait for the hash.
+void memo_key_make(struct memo_key *key, struct memo_key before, struct str bytes);
+
+// Makes room for `more` entries. It comes before any other use, and no other thread may use the memo meanwhile.
+void memo_reserve(struct memo *memo, size_t more);
+
+void memo_free(struct memo *memo);
+
+// Entries lie in the order of their keys, so growing copies them from front to back.
+static inline size_t memo_home(const struct memo *memo, struct memo_key key)
 {
-    return NEW(struct memo_set, 1 << MEMO_BITS);
+    return key.high >> (__builtin_clzll(memo->capacity) + 1);
 }
 
-// `context` stands for all else that decides the value, such as the thread.
-static inline uint64_t memo_key(struct str bytes, uint64_t context)
+// Call it for many keys in a tight loop: only then do the misses of the TLB overlap.
+PREFETCHER memo_prefetch(const struct memo *memo, struct memo_key key)
 {
-    return hash_bytes(bytes.at, bytes.size) ^ hash_number(context);
+    const struct memo_entry *home = &memo->entries[memo_home(memo, key)];
+    __builtin_prefetch(home);
+    __builtin_prefetch(home + 1);
 }
 
-static inline struct memo_set *memo_set_of(struct memo_set *memo, uint64_t key)
+// The key's entry, or the empty one where it would go; `value` gets its value, or NONE.
+static inline struct memo_entry *memo_search(const struct memo *memo, struct memo_key key, uint32_t *value)
 {
-    return &memo[key >> (64 - MEMO_BITS)];
-}
-
-static inline void memo_prefetch(struct memo_set *memo, uint64_t key)
-{
-    __builtin_prefetch(memo_set_of(memo, key));
-    __builtin_prefetch(&memo_set_of(memo, key)->entries[MEMO_WAYS - 1]);
-}
-
-// 0 if it is not remembered.
-static inline uint64_t memo_recall(struct memo_set *memo, uint64_t key)
-{
-    struct memo_set *set = memo_set_of(memo, key);
-    uint64_t found = 0;
-    for (size_t i = 0; i < MEMO_WAYS; i++) {
-        uint64_t value = atomic_load_explicit(&set->entries[i].value, memory_order_relaxed);
-        found = (atomic_load_explicit(&set->entries[i].check, memory_order_relaxed) ^ value) == key ? value : found;
+    for (size_t i = memo_home(memo, key);; i = (i + 1) & (memo->capacity - 1)) {
+        struct memo_entry *entry = &memo->entries[i];
+        uint64_t word = atomic_load_explicit(&entry->low_and_value, memory_order_acquire);
+        if (!word ||
+            (word >> 32 == key.low >> 32 && atomic_load_explicit(&entry->high, memory_order_relaxed) == key.high)) {
+            *value = (uint32_t)word - 1;
+            return entry;
+        }
     }
-    return found;
 }
 
-static inline void memo_store(struct memo_set *memo, uint64_t key, uint64_t value)
+// NONE if it is not remembered.
+static inline uint32_t memo_recall(const struct memo *memo, struct memo_key key)
 {
-    struct memo_set *set = memo_set_of(memo, key);
-    if (memo_recall(memo, key))
+    uint32_t value;
+    memo_search(memo, key, &value);
+    return value;
+}
+
+// Does nothing if the key has a value already, or if the memo is full.
+static inline void memo_store(struct memo *memo, struct memo_key key, uint32_t value)
+{
+    uint32_t known;
+    struct memo_entry *entry = memo_search(memo, key, &known);
+    if (known != NONE || 4 * memo->count >= 3 * memo->capacity)
         return;
-    size_t way = !set->entries[0].value ? 0 : !set->entries[1].value ? 1 : key % MEMO_WAYS;
-    atomic_store_explicit(&set->entries[way].value, value, memory_order_relaxed);
-    atomic_store_explicit(&set->entries[way].check, key ^ value, memory_order_relaxed);
+    memo->count++;
+    atomic_store_explicit(&entry->high, key.high, memory_order_relaxed);
+    atomic_store_explicit(&entry->low_and_value, pair_key(key.low >> 32, value + 1), memory_order_release);
 }

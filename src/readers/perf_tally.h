@@ -23,7 +23,7 @@ struct perf_tally *perf_tally_of(struct reading *reading);
 // Finds an event by name, or adds it.
 struct error *perf_tally_event(struct perf_tally *tally, struct str name, uint32_t *event);
 
-static inline void perf_tally_prefetch(const struct perf_tally *tally, uint32_t event, uint32_t node)
+PREFETCHER perf_tally_prefetch(const struct perf_tally *tally, uint32_t event, uint32_t node)
 {
     if (event < tally->events.count && node < tally->events.at[event].counts.count) {
         __builtin_prefetch(&tally->events.at[event].periods.at[node]);

@@ -16,6 +16,16 @@ stacks() {
     same "$(stacks 'a;b 1\na;bc 2\na 4\na;b;c 8\na;b 16\na;bc 32\n')" $'a 4\na;b 17\na;b;c 8\na;bc 34'
 }
 
+@test "long stacks give the same figures sorted, shuffled and repeated" {
+    python3 -B "$ROOT/bench/generators/gen_stacks.py" 3000 | sed 's/^main/&;&&&&&&&&&&&&&&&&&&&&&&&&&&&&&&&&&&&&&&&&/' >made.folded
+    local want
+    want=$(LC_ALL=C sort made.folded)
+    for order in cat tac 'env LC_ALL=C sort'; do
+        same "$($order made.folded | hotsym export - --to folded | LC_ALL=C sort)" "$want"
+    done
+    same "$(cat made.folded made.folded | hotsym export - --to folded | awk '{print $1, $2 / 2}' | LC_ALL=C sort)" "$want"
+}
+
 @test "a frame that begins like its neighbour stays apart from it" {
     same "$(stacks 'a;b 1\na;b.c 2\na;b;c 4\na;b c 8\n')" $'a;b 1\na;b;c 4\na;b c 8\na;b.c 2'
 }
@@ -55,6 +65,7 @@ stacks() {
 @test "raw addresses are named, callers one byte earlier" {
     printf '%s\n' '00001000 00000010 T first' '00001010 00000010 T second' >app.nm
     same "$(stacks '0x1010;0x1010 5\n' -e app.nm 2>/dev/null)" 'first;second 5'
+    same "$(stacks 'z;z 1\n0x1010 2\n0x1010;a 4\n0x1010; 8\n' -e app.nm 2>/dev/null)" $'first;a 4\nsecond 10\nz;z 1'
 }
 
 @test "--rate turns counts into time" {
@@ -64,6 +75,7 @@ stacks() {
 @test "a very deep stack is read, and a deeper one refused" {
     python3 -c 'print("f;" * 200000 + "g 1")' >deep.folded
     same "$(figure f total top deep.folded)" 1
+    same "$(echo 'z;z 1' | cat - deep.folded deep.folded | figure f total top -)" 2
     hotsym report deep.folded -o deep.html
     hotsym export deep.folded -o deep.svg
     python3 -c 'print("f;" * 1100000 + "g 1")' >deeper.folded

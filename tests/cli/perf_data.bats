@@ -50,6 +50,20 @@ _start;next_token 2'
     done
 }
 
+@test "a folder from --threads is put in order as a whole" {
+    mkdir threads.data
+    for form in '' zstd; do
+        (cd threads.data && python3 -B "$ROOT/tests/perf_scenes.py" remapped threads $form >data)
+        same "$(stacks threads.data "$APP")" '_start;draw 5
+_start;main;parse 1
+_start;next_token 2'
+    done
+    truncate -s -8 threads.data/data.1
+    holds "$(stacks threads.data "$APP")" 'cut short'
+    cp threads.data/data alone
+    refused 'pass the whole folder' top alone
+}
+
 @test "each event is a metric of summed periods, and the first is the default" {
     scene events
     same "$(query '[.metric, [.rows[] | select(.self > 0) | [.name, .self]]]' top events.data "$APP")" \
@@ -120,6 +134,23 @@ _start;main;draw;do_syscall_64;schedule 4'
 _start;main;draw;bpf_prog_filter 1
 _start;main;draw;do_syscall_64;schedule 4'
     done
+    scene cached_kernel
+    ld -Ttext=0xffffffff81000000 -e 0 --build-id vmlinux.o -o vmlinux
+    refused 'vmlinux is another build' top cached_kernel.data vmlinux
+}
+
+@test "the kallsyms in perf's cache serves, though it is of another boot" {
+    scene cached_kernel
+    cache=.debug/.build-id/ab/$(printf 'ab%.0s' {1..19})
+    mkdir -p "$cache"
+    sed 's/^ffffffff9a/ffffffff81/' "$DATA/perf/kallsyms" >"$cache/kallsyms"
+    same "$(HOME=$PWD stacks cached_kernel.data "$APP")" '_start;main;draw;do_syscall_64;schedule 4'
+}
+
+@test "the running kernel serves after a reboot has moved it" {
+    [[ $(grep ' _text$' /proc/kallsyms) == f* && -r /sys/kernel/notes ]] || skip "this machine hides its kernel's addresses"
+    scene rebooted
+    same "$(HOME=$PWD stacks rebooted.data)" 'schedule 1'
 }
 
 @test "JIT code is named by perf-PID.map, and a guest's blocks by its own map" {

@@ -56,6 +56,11 @@ reaches() {
     record -g -o - -- "$THREADS" >perf.data && agrees
 }
 
+@test "a folder from --threads, compressed or not" {
+    record --threads -g -- "$THREADS" && agrees
+    record --threads -z -g -- "$THREADS" && agrees
+}
+
 @test "perf script gives the figures of its recording, whichever fields it prints" {
     figures='[.total, ([.rows[] | select(.name | test("^(main|sorter|sort_numbers|count_words)$")) | [.name, .self, .total]] | sort)]'
     for chains in '' -g; do

@@ -80,7 +80,8 @@ static void read_build_id(struct perf_header *header, struct record record)
     if (record.body.failed || mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER)
         return;
     if (mode == PERF_RECORD_MISC_KERNEL && str_starts(path_base_name(path), "vmlinux"))
-        path = STR("[kernel.kallsyms]"); // perf names the kernel after the file that it found for it
+        path = KERNEL_PATH; // perf names the kernel after the file that it found for it
+    header->names_kernel_modules |= mode == PERF_RECORD_MISC_KERNEL && !str_equal(path, KERNEL_PATH);
     *vec_slot(&header->identities, interner_add(&header->paths, path)) =
         identity_from_bytes(IDENTITY_BUILD_ID, record.misc & STATES_SIZE ? str_take(bytes, size) : bytes);
 }
@@ -130,7 +131,6 @@ static void read_feature(struct perf_header *header, uint64_t feature, struct cu
         read_event_names(header, in);
     while (feature == FEATURE_BUILD_ID && cursor_left(&in))
         read_build_id(header, record_take(&in));
-    header->is_folder |= feature == FEATURE_DIR_FORMAT;
 }
 
 // Reads an offset and a size, and gives that part of the file.
@@ -143,8 +143,6 @@ static struct cursor take_section(struct cursor *in, struct cursor file)
 // After the records comes a section for each bit that is set.
 static void read_features(struct perf_header *header, uint64_t bits, struct cursor file)
 {
-    if (header->big_endian && !(bits >> FEATURE_HOSTNAME & 1)) // two longs of 32 bits
-        bits = bits << 32 | bits >> 32;
     struct cursor table = cursor_at(file, header->data_end);
     header->is_unfinished = table.failed;
     for (; bits; bits &= bits - 1) {
@@ -182,9 +180,12 @@ static struct error *read_file_header(struct perf_header *header, struct input *
     uint64_t data_start = cursor_u64(&in), data_size = cursor_u64(&in);
     cursor_take(&in, SECTION_BYTES); // unused
     uint64_t feature_bits = cursor_u64(&in);
+    if (header->big_endian && !(feature_bits >> FEATURE_HOSTNAME & 1)) // two longs of 32 bits
+        feature_bits = feature_bits << 32 | feature_bits >> 32;
     TRY(cursor_check(&in, "header"));
     TRY(read_events(header, events, entry_size, file));
     header->is_unfinished = !data_size; // perf fills the size in when it ends
+    header->is_folder = feature_bits >> FEATURE_DIR_FORMAT & 1;
     header->data_end = data_size ? range_end(data_start, data_size) : UINT64_MAX;
     if (data_size)
         read_features(header, feature_bits, file);

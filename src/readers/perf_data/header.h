@@ -26,6 +26,8 @@ enum {
 
 enum { RECORD_HEADER_BYTES = 8 };
 
+#define KERNEL_PATH STR("[kernel.kallsyms]")
+
 struct record {
     uint32_t type;
     uint16_t misc, size;
@@ -56,13 +58,14 @@ struct perf_header {
     bool big_endian;
     bool is_pipe;       // all of this arrives as records
     bool is_unfinished; // perf was killed, or the file is cut short
-    bool is_folder;     // the samples are in other files
+    bool is_folder;     // the samples are in other files beside this one
     uint64_t data_end;  // the offset at which the records end
     VEC(struct perf_event) events;
     struct numbering ids; // an event has one for each processor or thread
     vec_u32 event_of_id;  // beside the ids
     struct interner paths;
     VEC(struct identity) identities; // beside the paths
+    bool names_kernel_modules;       // among the paths, which are mostly those with samples
     struct str host, release, machine, processor;
     struct str command, workload; // perf's own, and its part after "--"
     struct arena arena;

@@ -2,8 +2,10 @@
 #include "base/parallel.h"
 #include "base/scan.h"
 #include "readers/perf_data/kernel.h"
+#include "readers/perf_data/preload.h"
 #include "readers/perf_data/stack.h"
 #include "readers/perf_data/stream.h"
+#include "readers/perf_data/vdso.h"
 #include "readers/perf_tally.h"
 
 enum { THREAD_NAME_BYTES = 15 }; // the kernel cuts longer ones
@@ -15,11 +17,13 @@ struct perf_file {
     struct perf_header header;
     struct tasks tasks;
     struct stack_reader stacks;
-    struct running_kernel kernel;
-    bool lists_kernel; // beside the reading
+    struct kernel_hints kernel_hints;
+    struct kernel_listing listing;
+    struct preload preload;
     size_t first_image;
     struct numbering counters;
     vec_u64 last_values; // beside the counters
+    uint64_t next_offer; // at this many samples
     uint64_t sample_count, orphan_count;
     uint64_t lost_records, lost_samples; // two counts of the same loss
     struct error *error;
@@ -66,7 +70,11 @@ static struct error *count_sample(struct perf_file *file, struct sample *sample,
 {
     struct perf_event *event = sample->event;
     file->tally->has_chains |= (event->sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER)) != 0;
-    file->sample_count++;
+    // The first samples meet most modules. In a pipe, a module's build ID may still be to come.
+    if (++file->sample_count == file->next_offer && !file->header.is_pipe) {
+        preload_offer(&file->preload, file->reading);
+        file->next_offer *= 4;
+    }
     if (cursor_left(&sample->counters) && event->read_format & PERF_FORMAT_ID)
         return count_counters(file, sample, node);
     return count(file, event, node, sample->period);
@@ -116,46 +124,29 @@ static void add_late_identities(const struct perf_file *file)
             image->identity = perf_header_identity(&file->header, image->path);
 }
 
-// Until the kernel has listed its symbols, there is time to open the other modules and read their debug data.
-static void open_modules(struct perf_file *file)
+static void read_stream(struct perf_file *file)
 {
-    const struct profile *profile = file->reading->profile;
-    struct catalog *catalog = file->reading->catalog;
-    vec_each (source, &catalog->sources)
-        if ((*source)->is_given) // it may stand for any of them
-            return;
-    AUTO_FREE vec_u64 *addresses = NEW(vec_u64, profile->images.count);
-    vec_each (site, &profile->sites)
-        if (site->image != IMAGE_PENDING && !site->name)
-            vec_push(&addresses[site->image], site->address - (site->kind == SITE_RETURN));
-    for (size_t i = 1; i < profile->images.count; i++) {
-        const struct image *image = &profile->images.at[i];
-        bool is_wanted = addresses[i].count && !image->is_bound && image->space == SPACE_FILE_OFFSET;
-        const struct source *source =
-            is_wanted ? catalog_search(catalog, &(struct wanted){image->path, image->identity}) : NULL;
-        if (source && !catalog->search.symbols_only && !file->kernel.is_listed) {
-            vec_each (address, &addresses[i])
-                module_address_of_file_offset(source->module, *address, address);
-            module_prepare(source->module, addresses[i].at, addresses[i].count);
-        }
-    }
-    for (size_t i = 0; i < profile->images.count; i++)
-        vec_free(&addresses[i]);
+    file->error = perf_stream_read(file->input, &file->header, read_records, file);
+    kernel_listing_limit(&file->listing, &file->tasks);
+    add_late_identities(file);
+    if (!file->error)
+        preload_offer(&file->preload, file->reading);
+    preload_close(&file->preload);
 }
 
-static void read_or_list(void *context, size_t index, unsigned worker)
+// The reading comes first, as the preload waits for it.
+enum job { JOB_READ, JOB_LIST_KERNEL, JOB_PRELOAD, JOB_COUNT };
+
+static void run_job(void *context, size_t job, unsigned worker)
 {
     (void)worker;
     struct perf_file *file = context;
-    if (index) {
-        running_kernel_list(&file->kernel);
-        return;
-    }
-    file->error = perf_stream_read(file->input, &file->header, read_records, file);
-    running_kernel_limit(&file->kernel, &file->tasks);
-    add_late_identities(file);
-    if (!file->error && file->lists_kernel)
-        open_modules(file);
+    if (job == JOB_READ)
+        read_stream(file);
+    else if (job == JOB_LIST_KERNEL)
+        kernel_listing_fetch(&file->listing, &file->kernel_hints);
+    else
+        preload_run(&file->preload);
 }
 
 static void settle_vdsos(const struct perf_file *file, size_t first_site)
@@ -210,17 +201,13 @@ static struct error *read_file(struct perf_file *file)
 {
     struct profile *profile = file->reading->profile;
     const struct perf_header *header = &file->header;
-    size_t first_site = profile->sites.count;
+    size_t first_site = file->preload.offered_sites = profile->sites.count;
     file->first_image = profile->images.count;
     TRY(perf_header_read(&file->header, file->input));
-    if (header->is_folder)
-        return error_hint(
-            error_new(ERROR_UNSUPPORTED, "its samples are in other files, as after `perf record --threads`"),
-            "record without --threads, or pass the output of `perf script`");
-    file->lists_kernel = running_kernel_may_serve(header);
-    parallel_for(file->lists_kernel ? 2 : 1, read_or_list, file);
+    file->kernel_hints = kernel_hints_of(header);
+    parallel_for(JOB_COUNT, run_job, file);
     TRY(file->error);
-    TRY(kernel_settle(&file->kernel, &file->tasks));
+    TRY(kernel_settle(&file->listing, &file->tasks));
     settle_vdsos(file, first_site);
     warn_of_newer_modules(file->reading, file->input, first_site);
     report_losses(file);
@@ -234,11 +221,11 @@ static struct error *read_file(struct perf_file *file)
 
 static struct error *perf_data_read(struct reading *reading, struct input *input)
 {
-    struct perf_file file = {reading, input, perf_tally_of(reading)};
+    struct perf_file file = {reading, input, perf_tally_of(reading), .next_offer = 4096};
     tasks_init(&file.tasks, reading, &file.header);
-    stack_reader_init(&file.stacks, &file.tasks);
+    file.stacks.unwinder.tasks = &file.tasks;
     struct error *error = read_file(&file);
-    running_kernel_deinit(&file.kernel);
+    kernel_listing_deinit(&file.listing);
     stack_reader_deinit(&file.stacks);
     tasks_deinit(&file.tasks);
     perf_header_deinit(&file.header);

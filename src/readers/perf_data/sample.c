@@ -67,7 +67,9 @@ static uint64_t take_if(struct cursor *in, bool present, uint64_t otherwise)
 
 bool sample_parse(struct sample *sample, struct perf_event *event, const struct record *record)
 {
-    struct cursor in = record->body, empty = cursor_part(&in, 0);
+    static const uint8_t nothing;
+    static const struct cursor empty = {&nothing, &nothing, &nothing};
+    struct cursor in = record->body;
     uint64_t type = event->sample_type;
     sample->event = event;
     sample->mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;

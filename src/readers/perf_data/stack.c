@@ -2,16 +2,11 @@
 
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)
 
-void stack_reader_init(struct stack_reader *reader, struct tasks *tasks)
-{
-    *reader = (struct stack_reader){.unwinder.tasks = tasks, .memo = memo_create()};
-}
-
 void stack_reader_deinit(struct stack_reader *reader)
 {
     unwinder_deinit(&reader->unwinder);
     vec_free(&reader->sites);
-    free(reader->memo);
+    memo_free(&reader->memo);
 }
 
 static uint64_t context_of_mode(unsigned mode)
@@ -123,39 +118,40 @@ static void read_sites(struct stack_reader *reader, const struct sample *sample,
     }
 }
 
-// What decides the callers of a sample that has nothing but a chain: all of that after the sampled address. Else 0.
-static uint64_t callers_key(const struct tasks *tasks, const struct sample *sample, const struct space *process,
-                            uint32_t root)
+// For a batch: what is known of a sample's stack before its sites are.
+struct start {
+    uint32_t process;
+    bool has_key;
+    struct memo_key key;
+    uint32_t callers; // their node, if the memo has it; else NONE
+};
+
+// If a sample has nothing but a chain, the part of that after the sampled address decides its callers.
+static bool make_callers_key(const struct tasks *tasks, const struct sample *sample, const struct space *process,
+                             uint32_t root, struct memo_key *key)
 {
     struct cursor chain = sample->chain;
     uint64_t context = cursor_u64(&chain), address = cursor_u64(&chain);
     if (!cursor_left(&chain) || cursor_left(&sample->branches) || cursor_left(&sample->registers) ||
         context != context_of_mode(sample->mode) || context == PERF_CONTEXT_GUEST || address >= PERF_CONTEXT_MAX)
-        return 0;
+        return false;
     uint32_t version = MAX(process->version, tasks->kernel.version);
-    return memo_key(cursor_bytes(&chain, cursor_left(&chain)),
-                    pair_key(root, version << 1 | (context == PERF_CONTEXT_USER)));
+    memo_key_make(key, (struct memo_key){context, pair_key(root, version)}, cursor_bytes(&chain, cursor_left(&chain)));
+    return true;
 }
 
-// For a batch: what is known of a sample's stack before its sites are.
-struct start {
-    uint32_t process;
-    uint64_t key; // in the memo; or 0
-};
-
-static struct start start_stack(struct stack_reader *reader, const struct sample *sample, struct descent *descent)
+static void start_stack(struct stack_reader *reader, const struct sample *sample, struct start *start,
+                        struct descent *descent)
 {
     struct tasks *tasks = reader->unwinder.tasks;
     struct task *task = tasks_find(tasks, sample->pid, sample->tid);
     const struct space *process = &tasks->processes.at[task->process];
     descent->node = tasks_node(tasks, task, sample->tid);
-    struct start start = {task->process, callers_key(tasks, sample, process, descent->node)};
-    memo_prefetch(reader->memo, start.key);
-    __builtin_prefetch(tasks_known_site(tasks, process, sample->address));
-    return start;
+    start->process = task->process;
+    start->has_key = make_callers_key(tasks, sample, process, descent->node, &start->key);
 }
 
-static void prefetch_sites(const struct tasks *tasks, const struct space *process, struct cursor chain)
+PREFETCHER prefetch_sites(const struct tasks *tasks, const struct space *process, struct cursor chain)
 {
     while (cursor_left(&chain))
         __builtin_prefetch(tasks_known_site(tasks, process, cursor_u64(&chain)));
@@ -165,27 +161,36 @@ void stacks_read(struct stack_reader *reader, const struct sample *samples, size
 {
     struct tasks *tasks = reader->unwinder.tasks;
     struct profile *profile = tasks->reading->profile;
+    if (reader->memo.count > profile->nodes.count) // many entries are for mappings that have changed since
+        memo_free(&reader->memo);
+    memo_reserve(&reader->memo, count);
     struct start starts[MOST_DESCENTS];
-    uint32_t known[MOST_DESCENTS];
     for (size_t i = 0; i < count; i++)
-        starts[i] = start_stack(reader, &samples[i], &descents[i]);
+        start_stack(reader, &samples[i], &starts[i], &descents[i]);
     for (size_t i = 0; i < count; i++) {
-        known[i] = starts[i].key ? memo_recall(reader->memo, starts[i].key) : 0;
-        if (!known[i])
+        if (starts[i].has_key)
+            memo_prefetch(&reader->memo, starts[i].key);
+        __builtin_prefetch(tasks_known_site(tasks, &tasks->processes.at[starts[i].process], samples[i].address));
+    }
+    for (size_t i = 0; i < count; i++) {
+        starts[i].callers = starts[i].has_key ? memo_recall(&reader->memo, starts[i].key) : NONE;
+        if (starts[i].callers == NONE)
             prefetch_sites(tasks, &tasks->processes.at[starts[i].process], samples[i].chain);
     }
     reader->sites.count = 0;
     for (size_t i = 0; i < count; i++) {
         const struct space *process = &tasks->processes.at[starts[i].process];
-        size_t first = reader->sites.count;
-        if (known[i])
-            push(reader, space_of(tasks, context_of_mode(samples[i].mode), process), samples[i].address, SITE_PC);
-        else
+        descents[i].first = reader->sites.count;
+        if (starts[i].callers == NONE) {
             read_sites(reader, &samples[i], process);
-        descents[i] = (struct descent){known[i] ? known[i] : descents[i].node, first, reader->sites.count - first};
+        } else {
+            descents[i].node = starts[i].callers;
+            push(reader, space_of(tasks, context_of_mode(samples[i].mode), process), samples[i].address, SITE_PC);
+        }
+        descents[i].count = reader->sites.count - descents[i].first;
     }
     profile_descend(profile, descents, count, reader->sites.at);
     for (size_t i = 0; i < count; i++)
-        if (starts[i].key && !known[i])
-            memo_store(reader->memo, starts[i].key, profile->nodes.at[descents[i].node].parent);
+        if (starts[i].has_key && starts[i].callers == NONE)
+            memo_store(&reader->memo, starts[i].key, profile->nodes.at[descents[i].node].parent);
 }

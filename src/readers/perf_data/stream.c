@@ -7,6 +7,8 @@
 #include "base/sort.h"
 #include "profile/profile.h"
 
+#include <unistd.h>
+
 enum { MOST_RECORD_BYTES = UINT16_MAX, PREFETCH_BYTES = 4096 };
 
 struct waiting_record {
@@ -68,6 +70,8 @@ static struct error *deliver_until(struct stream *stream, uint64_t time)
 
 static struct error *end_round(struct stream *stream)
 {
+    if (stream->header->is_folder) // a file still to be read may hold older records
+        return NULL;
     TRY(deliver_until(stream, stream->newest_before_round));
     stream->newest_before_round = stream->newest;
     stream->round_bytes = 0;
@@ -141,6 +145,11 @@ static struct error *accept_inflated(struct stream *stream)
     }
 }
 
+static bool is_compressed(const struct record *record)
+{
+    return record->type == RECORD_COMPRESSED || record->type == RECORD_COMPRESSED_PADDED;
+}
+
 static struct error *inflate_record(struct stream *stream, struct record record)
 {
     enum { STEP_BYTES = 256 << 10 };
@@ -177,25 +186,74 @@ static struct error *read_record(struct stream *stream, bool *ended)
             available || stream->inflated_next < stream->inflated_start + stream->inflated.count;
         return check_size(&record, available);
     }
-    bool is_compressed = record.type == RECORD_COMPRESSED || record.type == RECORD_COMPRESSED_PADDED;
-    TRY(is_compressed ? inflate_record(stream, record)
-                      : accept(stream, &record, (struct waiting_record){.offset = stream->next}));
+    TRY(is_compressed(&record) ? inflate_record(stream, record)
+                               : accept(stream, &record, (struct waiting_record){.offset = stream->next}));
     uint64_t attached = record.type == RECORD_TRACING_DATA ? cursor_u32(&record.body) : 0;
     stream->next = MIN(stream->next + record.size + attached, stream->header->data_end);
     release(stream);
     return NULL;
 }
 
+// Its records join the inflated ones, as they must outlast the file.
+static struct error *read_thread_file(struct stream *stream, const char *path)
+{
+    SCOPED(input_close_at) struct input *input = NULL;
+    TRY(input_open_regular(path, &input));
+    TRY(input_load(input));
+    decoder_destroy(stream->decoder);
+    stream->decoder = NULL;
+    struct cursor in = cursor_over(input->window, stream->header->big_endian);
+    while (cursor_left(&in)) {
+        const uint8_t *start = in.at;
+        struct record record = record_take(&in);
+        if (in.failed)
+            break;
+        if (stream->inflated.count > LIMIT_LOADED_BYTES)
+            return error_hint(
+                error_new(ERROR_LIMIT, "the folder has more than %d GiB of records", (int)(LIMIT_LOADED_BYTES >> 30)),
+                "record without --threads, or pass the output of `perf script`");
+        if (!is_compressed(&record))
+            vec_append(&stream->inflated, start, record.size);
+        TRY(is_compressed(&record) ? inflate_record(stream, record) : accept_inflated(stream));
+    }
+    size_t whole = stream->inflated_next - stream->inflated_start;
+    stream->header->is_unfinished |= in.failed || whole < stream->inflated.count;
+    stream->inflated.count = whole;
+    return NULL;
+}
+
+// `perf record --threads` writes a folder: the file `data`, and `data.0` and so on from its threads.
+static struct error *read_thread_files(struct stream *stream)
+{
+    for (unsigned i = 0;; i++) {
+        AUTO_FREE char *path = memory_printf("%.*s/data.%u", STR_ARG(path_folder(str_of(stream->input->name))), i);
+        if (stream->input->is_file && access(path, F_OK) == 0)
+            TRY(error_context(read_thread_file(stream, path), "%s", path));
+        else if (i)
+            return NULL;
+        else
+            return error_hint(error_new(ERROR_IO, "its samples are in data.0 and other files that are not beside it"),
+                              "pass the whole folder that `perf record --threads` wrote");
+    }
+}
+
+static struct error *read_all(struct stream *stream)
+{
+    struct error *error = NULL;
+    for (bool ended = false; !ended && !error;)
+        error = read_record(stream, &ended);
+    if (!error && stream->header->is_folder)
+        TRY(read_thread_files(stream));
+    error = error ? error : deliver_until(stream, UINT64_MAX);
+    return error_context(error, "by byte %" PRIu64, stream->next);
+}
+
 struct error *perf_stream_read(struct input *input, struct perf_header *header, record_handler *handle, void *context)
 {
     struct stream stream = {input, header, handle, context, input->offset};
-    struct error *error = NULL;
-    for (bool ended = false; !ended && !error;)
-        error = read_record(&stream, &ended);
-    if (!error)
-        error = deliver_until(&stream, UINT64_MAX);
+    struct error *error = read_all(&stream);
     vec_free(&stream.queue);
     vec_free(&stream.inflated);
     decoder_destroy(stream.decoder);
-    return error ? error_context(error, "by byte %" PRIu64, stream.next) : NULL;
+    return error;
 }

@@ -124,12 +124,13 @@ static void map_in_process(struct tasks *tasks, uint32_t pid, struct mapping map
 static void map_in_kernel(struct tasks *tasks, struct mapping mapping, struct wanted file)
 {
     struct profile *profile = tasks->reading->profile;
-    if (str_strip_prefix(&file.path, "[kernel.kallsyms]")) {
+    if (str_strip_prefix(&file.path, KERNEL_PATH.at)) {
         struct str anchor_name = profile_text(profile, profile_string(profile, file.path));
-        tasks->kernel_text = (struct kernel_text){mapping.offset, mapping.end, anchor_name, file.identity};
+        struct identity identity =
+            file.identity.kind ? file.identity : perf_header_identity(tasks->header, KERNEL_PATH);
+        tasks->kernel_text = (struct kernel_text){mapping.offset, mapping.end, anchor_name, identity};
     } else if (str_starts(file.path, "/") || str_starts(file.path, "[")) {
-        mapping.image = image_without_symbols(profile, file.path,
-                                              "pass a copy of /proc/kallsyms from the boot that was recorded with -e");
+        mapping.image = image_without_symbols(profile, file.path, KERNEL_MODULE_REMEDY);
         mappings_add(&tasks->kernel.mappings, mapping);
     }
 }

@@ -49,6 +49,8 @@ enum { KNOWN_SITE_BITS = 16 };
 // The image of a site in the kernel, until kernel_settle has found its symbols.
 #define IMAGE_PENDING NONE
 
+#define KERNEL_MODULE_REMEDY "pass a copy of /proc/kallsyms from the boot that was recorded with -e"
+
 void tasks_init(struct tasks *tasks, const struct reading *reading, const struct perf_header *header);
 void tasks_deinit(struct tasks *tasks);
 

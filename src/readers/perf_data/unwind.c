@@ -1,6 +1,6 @@
 #include "readers/perf_data/unwind.h"
 
-#include "readers/perf_data/kernel.h"
+#include "readers/perf_data/vdso.h"
 
 enum { MOST_FRAMES = 8192, AARCH64_LINK_REGISTER = 30 };
 

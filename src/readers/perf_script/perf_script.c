@@ -49,11 +49,11 @@ static struct error *begin_chain(struct script *script)
     return NULL;
 }
 
-static inline struct error *add_frame(struct script *script, const struct script_part *part, uint32_t text)
+static inline struct error *add_frame(struct script *script, const struct token_text *text)
 {
-    uint32_t frame = part->frames.at[text];
+    uint32_t frame = text->frame;
     if (frame == NONE)
-        TRY(script_samples_frame(&script->samples, part->texts.at[text], script->has_chain, &frame));
+        TRY(script_samples_frame(&script->samples, text->text, text->key, script->has_chain, &frame));
     vec_push(&script->samples.stack, (struct stacked_frame){frame});
     return NULL;
 }
@@ -64,24 +64,27 @@ static struct error *read_head(struct script *script, const struct script_part *
     TRY(head == script->last_head ? script_samples_again(&script->samples)
                                   : script_samples_begin(&script->samples, &head->fields));
     script->last_head = head;
-    return head->frame_text != NONE ? add_frame(script, part, head->frame_text) : NULL;
+    return head->frame_text != NONE ? add_frame(script, &part->texts.at[head->frame_text]) : NULL;
 }
 
 static struct error *read_callers(struct script *script, const struct script_part *part,
                                   const struct token_callers *callers)
 {
     struct script_sample *sample = &script->samples.open;
-    if (callers->first_text == NONE) {
-        sample->node = callers->node;
-    } else {
-        sample->callers_key = callers->key;
-        sample->callers_lines = callers->line_count;
-        sample->inner_count = script->samples.stack.count;
-        for (uint32_t text = callers->first_text; text < callers->first_text + callers->line_count; text++)
-            if (part->frames.at[text] != NONE || script_is_frame(part->texts.at[text]))
-                TRY(add_frame(script, part, text));
+    if (callers->known != NONE) {
+        struct known_callers known = script->samples.callers.at[callers->known];
+        sample->node = known.node;
+        script->line_number += known.line_count - 1;
+        return NULL;
     }
-    script->line_number += callers->line_count - 1;
+    sample->callers_key = callers->key;
+    sample->callers_lines = callers->text_count;
+    sample->inner_count = script->samples.stack.count;
+    const struct token_text *texts = part->texts.at + callers->first_text;
+    for (size_t i = 0; i < callers->text_count; i++)
+        if (texts[i].frame != NONE || script_is_frame(texts[i].text))
+            TRY(add_frame(script, &texts[i]));
+    script->line_number += callers->text_count - 1;
     return NULL;
 }
 
@@ -124,12 +127,12 @@ static struct error *read_token(struct script *script, const struct script_part 
     case LINE_FRAME:
         if (!script->has_chain)
             TRY(begin_chain(script));
-        return add_frame(script, part, token.index);
+        return add_frame(script, &part->texts.at[token.index]);
     case LINE_CALLERS:
         return read_callers(script, part, &part->callers.at[token.index]);
     case LINE_SOURCE:
         if (script->samples.stack.count)
-            script_samples_place(&script->samples, part->texts.at[token.index]);
+            script_samples_place(&script->samples, part->texts.at[token.index].text);
         return NULL;
     case LINE_RECORD:
         read_record(script, part->heads.at[token.index].fields.rest);
@@ -144,6 +147,9 @@ static struct error *read_token(struct script *script, const struct script_part 
 static struct error *read_part(struct script *script, const struct script_part *part)
 {
     script->last_head = NULL;
+    vec_each (callers, &part->callers)
+        if (callers->known != NONE)
+            __builtin_prefetch(&script->samples.callers.at[callers->known]);
     vec_each (token, &part->tokens) {
         script->line_number++;
         TRY(read_token(script, part, *token));
@@ -173,6 +179,7 @@ static void read_in_turn(void *context, size_t index, unsigned worker)
 
 static struct error *read_batch(struct batch *batch, struct str text)
 {
+    script_samples_reserve(&batch->script->samples, text.size);
     for (batch->count = batch->joined = 0; text.size; batch->count++)
         batch->parts[batch->count].text = scan_lines(&text, batch->count + 1 < MOST_PARTS ? PART_BYTES : text.size);
     memset(batch->is_ready, 0, sizeof batch->is_ready);
@@ -203,8 +210,7 @@ static struct error *read_all(struct batch *batch, struct input *input)
 
 static struct error *perf_script_read(struct reading *reading, struct input *input)
 {
-    struct script script = {0};
-    script_samples_init(&script.samples, reading);
+    struct script script = {{.reading = reading, .tally = perf_tally_of(reading)}};
     struct batch batch = {&script};
     struct error *error = read_all(&batch, input);
     for (size_t i = 0; i < MOST_PARTS; i++)

@@ -4,21 +4,22 @@
 
 #define REMEDY "perf had none; pass them with -e FILE, or read the perf.data itself"
 
-void script_samples_init(struct script_samples *samples, struct reading *reading)
-{
-    *samples = (struct script_samples){reading, perf_tally_of(reading), .frame_memo = memo_create(),
-                                       .callers_memo = memo_create()};
-}
-
 void script_samples_deinit(struct script_samples *samples)
 {
-    interner_free(&samples->frame_texts);
+    memo_free(&samples->frame_memo);
+    memo_free(&samples->callers_memo);
     vec_free(&samples->frames);
     vec_free(&samples->plain_sites);
+    vec_free(&samples->callers);
     vec_free(&samples->stack);
     vec_free(&samples->sites);
-    free(samples->frame_memo);
-    free(samples->callers_memo);
+}
+
+// What finds no room is only taken apart again.
+void script_samples_reserve(struct script_samples *samples, size_t text_size)
+{
+    memo_reserve(&samples->frame_memo, text_size / 256);
+    memo_reserve(&samples->callers_memo, text_size / 256);
 }
 
 // perf prints offsets in the file in call chains, and run-time addresses elsewhere, as old versions did everywhere.
@@ -58,18 +59,19 @@ static struct site site_of(const struct reading *reading, const struct script_fr
     return site;
 }
 
-struct error *script_samples_frame(struct script_samples *samples, struct str text, bool is_in_chain, uint32_t *index)
+struct error *script_samples_frame(struct script_samples *samples, struct str text, struct memo_key key,
+                                   bool is_in_chain, uint32_t *index)
 {
-    *index = interner_add(&samples->frame_texts, text);
-    memo_store(samples->frame_memo, memo_key(text, 0), *index + 1);
-    if (*index < samples->frames.count)
+    *index = memo_recall(&samples->frame_memo, key);
+    if (*index != NONE)
         return NULL;
     struct script_frame frame;
     if (!script_parse_frame(text, &frame))
         return error_new(ERROR_MALFORMED, "a frame has no address");
     vec_push(&samples->frames,
              (struct known_frame){site_of(samples->reading, &frame, is_in_chain), frame.address, frame.is_inlined});
-    vec_push(&samples->plain_sites, NONE);
+    *index = vec_push(&samples->plain_sites, NONE);
+    memo_store(&samples->frame_memo, key, *index);
     return NULL;
 }
 
@@ -160,17 +162,18 @@ void script_samples_flush(struct script_samples *samples)
     profile_descend(profile, samples->descents, samples->ended_count, samples->sites.at);
     for (size_t i = 0; i < samples->ended_count; i++) {
         perf_tally_prefetch(samples->tally, samples->ended[i].event, samples->descents[i].node);
-        memo_prefetch(samples->callers_memo, samples->ended[i].callers_key);
+        memo_prefetch(&samples->callers_memo, samples->ended[i].callers_key);
     }
     for (size_t i = 0; i < samples->ended_count; i++) {
         struct script_sample *sample = &samples->ended[i];
         uint32_t node = samples->descents[i].node;
         event_tally_add(&samples->tally->events.at[sample->event], node, sample->period);
-        if (!sample->callers_lines)
+        if (!sample->callers_lines || memo_recall(&samples->callers_memo, sample->callers_key) != NONE)
             continue;
         for (size_t step = 0; step < sample->inner_count; step++)
             node = profile->nodes.at[node].parent;
-        memo_store(samples->callers_memo, sample->callers_key, pair_key(sample->callers_lines, node));
+        uint32_t index = vec_push(&samples->callers, (struct known_callers){node, sample->callers_lines});
+        memo_store(&samples->callers_memo, sample->callers_key, index);
     }
     samples->ended_count = samples->sites.count = 0;
 }

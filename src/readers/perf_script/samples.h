@@ -23,19 +23,25 @@ struct script_sample {
     uint32_t event;
     uint64_t period;
     // Its callers, if they are to be remembered:
-    uint64_t callers_key;
+    struct memo_key callers_key;
     uint32_t callers_lines; // else 0
     uint32_t inner_count;   // of its frames that are not among them
 };
 
+// Lines of callers that a thread has had before.
+struct known_callers {
+    uint32_t node, line_count;
+};
+
+// All zeros, with `reading` and `tally` set, is ready.
 struct script_samples {
+    struct memo frame_memo;   // from a text to its place among the frames
+    struct memo callers_memo; // likewise
     struct reading *reading;
     struct perf_tally *tally;
-    struct interner frame_texts;    // each distinct one is parsed once
-    VEC(struct known_frame) frames; // beside the texts
-    vec_u32 plain_sites;            // likewise: its site wherever it has no source line; or NONE if not yet or never
-    struct memo_set *frame_memo;    // from a text to its index plus one
-    struct memo_set *callers_memo;  // from lines to pair_key(how many, node)
+    VEC(struct known_frame) frames;
+    vec_u32 plain_sites; // by frame: its site wherever it has no source line; or NONE if not yet or never
+    VEC(struct known_callers) callers;
 
     // The sample being read.
     bool is_open;
@@ -49,11 +55,14 @@ struct script_samples {
     vec_u32 sites;
 };
 
-void script_samples_init(struct script_samples *samples, struct reading *reading);
 void script_samples_deinit(struct script_samples *samples);
 
+// Comes before each block of text, while no other thread is at work.
+void script_samples_reserve(struct script_samples *samples, size_t text_size);
+
 // The index of a frame's text, which must start with an address.
-struct error *script_samples_frame(struct script_samples *samples, struct str text, bool is_in_chain, uint32_t *frame);
+struct error *script_samples_frame(struct script_samples *samples, struct str text, struct memo_key key,
+                                   bool is_in_chain, uint32_t *index);
 
 // Ends the sample before, and starts one.
 struct error *script_samples_begin(struct script_samples *samples, const struct script_head *head);

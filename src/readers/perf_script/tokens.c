@@ -33,7 +33,8 @@ static void take_callers(struct script_part *part, const struct token_head *head
     struct str lines = indented_lines(*text), rest = str_drop(*text, lines.size);
     if (!str_starts(rest, "\n") && !str_starts(rest, "\r\n"))
         return;
-    uint32_t index = vec_push(&part->callers, (struct token_callers){lines, memo_key(lines, head->thread_key)});
+    uint32_t index = vec_push(&part->callers, (struct token_callers){lines});
+    memo_key_make(&part->callers.at[index].key, head->thread_key, lines);
     vec_push(&part->tokens, (struct token){LINE_CALLERS, index});
     *text = rest;
 }
@@ -52,6 +53,15 @@ static bool repeats_head(const struct script_part *part, struct str line)
            str_equal(str_drop(line, end), str_drop(last->line, end));
 }
 
+static uint32_t add_text(struct script_part *part, struct str text)
+{
+    vec_reserve(&part->texts, part->texts.count + 1);
+    struct token_text *added = &part->texts.at[part->texts.count];
+    added->text = text;
+    memo_key_make(&added->key, (struct memo_key){0}, text);
+    return part->texts.count++;
+}
+
 static struct token token_of_line(struct script_part *part, struct str line)
 {
     if (!line.size)
@@ -63,11 +73,12 @@ static struct token token_of_line(struct script_part *part, struct str line)
     const struct script_head *fields = &head->fields;
     enum line_kind kind = script_classify(line, &head->fields);
     if (kind != LINE_HEAD && kind != LINE_RECORD && kind != LINE_OTHER)
-        return (struct token){kind, vec_push(&part->texts, line)};
+        return (struct token){kind, add_text(part, line)};
     head->line = line;
     head->is_model = kind == LINE_HEAD && fields->time.size;
-    head->frame_text = fields->frame.size ? vec_push(&part->texts, fields->frame) : NONE;
-    head->thread_key = memo_key(fields->thread_name, hash_number(fields->pid + fields->has_tid) + fields->tid);
+    head->frame_text = fields->frame.size ? add_text(part, fields->frame) : NONE;
+    memo_key_make(&head->thread_key, (struct memo_key){fields->pid << 1 | fields->has_tid, fields->tid},
+                  fields->thread_name);
     return (struct token){kind, part->heads.count++};
 }
 
@@ -88,27 +99,26 @@ static void split_text(struct script_part *part)
 }
 
 // Only the callers that are new to their thread are split into lines.
-static void recall_callers(struct script_part *part, struct memo_set *memo)
+static void recall_callers(struct script_part *part, const struct memo *memo)
 {
     vec_each (callers, &part->callers)
         memo_prefetch(memo, callers->key);
     vec_each (callers, &part->callers) {
-        uint64_t known = memo_recall(memo, callers->key);
-        callers->first_text = known ? NONE : part->texts.count;
-        callers->line_count = known >> 32;
-        callers->node = (uint32_t)known;
-        for (struct str lines = callers->lines, line; !known && scan_line(&lines, &line); callers->line_count++)
-            vec_push(&part->texts, line);
+        callers->known = memo_recall(memo, callers->key);
+        callers->first_text = part->texts.count;
+        for (struct str lines = callers->lines, line; callers->known == NONE && scan_line(&lines, &line);)
+            add_text(part, line);
+        callers->text_count = part->texts.count - callers->first_text;
     }
 }
 
-static void recall_frames(struct script_part *part, struct memo_set *memo)
+static void recall_frames(struct script_part *part, const struct memo *memo)
 {
-    vec_resize(&part->frames, part->texts.count);
-    for (size_t i = 0; i < part->texts.count; i++)
-        memo_prefetch(memo, part->frames.at[i] = memo_key(part->texts.at[i], 0));
-    vec_each (frame, &part->frames)
-        *frame = (uint32_t)(memo_recall(memo, *frame) - 1);
+    enum { AHEAD = 16 };
+    for (size_t i = 0; i < part->texts.count; i++) {
+        memo_prefetch(memo, part->texts.at[MIN(i + AHEAD, part->texts.count - 1)].key);
+        part->texts.at[i].frame = memo_recall(memo, part->texts.at[i].key);
+    }
 }
 
 void script_part_tokenize(struct script_part *shared, const struct script_samples *samples)
@@ -116,8 +126,8 @@ void script_part_tokenize(struct script_part *shared, const struct script_sample
     struct script_part part = *shared; // its neighbours belong to other threads
     part.tokens.count = part.heads.count = part.callers.count = part.texts.count = 0;
     split_text(&part);
-    recall_callers(&part, samples->callers_memo);
-    recall_frames(&part, samples->frame_memo);
+    recall_callers(&part, &samples->callers_memo);
+    recall_frames(&part, &samples->frame_memo);
     *shared = part;
 }
 
@@ -127,5 +137,4 @@ void script_part_deinit(struct script_part *part)
     vec_free(&part->heads);
     vec_free(&part->callers);
     vec_free(&part->texts);
-    vec_free(&part->frames);
 }

@@ -12,17 +12,22 @@ struct token {
 struct token_head {
     struct script_head fields;
     struct str line;
-    uint64_t thread_key;
+    struct memo_key thread_key;
     uint32_t frame_text; // or NONE
     bool is_model;       // later lines that differ only in their time share it
 };
 
 struct token_callers {
     struct str lines;
-    uint64_t key;
-    uint32_t line_count;
-    uint32_t node;       // from the memo
-    uint32_t first_text; // NONE if they are in the memo
+    struct memo_key key;
+    uint32_t known;                  // their place in the samples' callers; or NONE
+    uint32_t first_text, text_count; // if they are not known
+};
+
+struct token_text {
+    struct str text;
+    struct memo_key key;
+    uint32_t frame; // its place in the samples' frames; or NONE
 };
 
 // Reuse it from text to text.
@@ -31,8 +36,7 @@ struct script_part {
     VEC(struct token) tokens;
     VEC(struct token_head) heads;
     VEC(struct token_callers) callers;
-    VEC(struct str) texts;
-    vec_u64 frames; // beside the texts; NONE for one that is not in the memo
+    VEC(struct token_text) texts;
 };
 
 void script_part_tokenize(struct script_part *part, const struct script_samples *samples);
