@@ -70,6 +70,27 @@ MAPS=$DATA/maps
     same "$(figure radio self top "$MAPS/stacks.csv" "$MAPS/sensor.map" --by thread)" 66
 }
 
+@test "a long list of stacks gives the same profile on any number of threads, however it is spaced" {
+    awk 'BEGIN {
+        for (i = 0; i < 60000; i++) {
+            for (depth = int(rand() * 5); depth--;) printf "%#x ", 134217736 + 4 * int(rand() * 40)
+            printf "%#x %d\n", 134217736 + 4 * int(rand() * 40), 1 + i % 3
+        }
+        print "halted"
+    }' >samples
+    run --separate-stderr hotsym top samples "$MAPS/sensor.map" --format json
+    holds "$stderr" "skipped 1 line with no sample, starting at line 60001"
+    same "$(jq .total <<<"$output")" 120000
+    HOTSYM_THREADS=1 hotsym export samples "$MAPS/sensor.map" --to pprof -o plain
+    sed -i 's/ /  /g' samples
+    hotsym export samples "$MAPS/sensor.map" --to folded >spaced
+    hotsym export plain --to folded | cmp - spaced
+    for threads in 1 5; do
+        HOTSYM_THREADS=$threads hotsym export samples "$MAPS/sensor.map" --to pprof -o $threads
+    done
+    cmp 1 5
+}
+
 @test "a list of addresses keeps the functions that were inlined" {
     cat >app.c <<'END'
 volatile int sink;

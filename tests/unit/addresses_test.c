@@ -54,7 +54,7 @@ static void lines_that_are_no_sample_are_counted_in_a_warning(void **state)
     assert_ok(scene_add(&scene, "pcs", STR("0x8000110\ntarget halted\n0x8000110\n")));
     assert_ok(scene_view(&scene, (struct selection){0}));
     assert_int_equal(scene_row(&scene, "parse")->self, 2);
-    assert_true(scene_warned(&scene, "skipped 1 line with no sample, the first at byte 10"));
+    assert_true(scene_warned(&scene, "skipped 1 line with no sample, starting at line 2"));
 }
 
 enum { FUNCTIONS = 3000, START = 0x10000 };

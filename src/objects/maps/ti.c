@@ -182,7 +182,7 @@ static void read_inputs(struct module *part, struct str block, const void *conte
 // Where sections overlap, the first gets the globals.
 static void claim_globals(struct globals *globals, uint64_t key, uint64_t size, struct output *output)
 {
-    size_t first = key ? count_at_most(globals->list.at, globals->list.count, sizeof(struct global), key - 1) : 0;
+    size_t first = vec_count_below(&globals->list, key);
     for (size_t i = first; i < globals->list.count && globals->list.at[i].key - key < size; i++) {
         if (globals->list.at[i].is_claimed)
             break;

@@ -1,4 +1,4 @@
-#include "readers/pc_list_layout.h"
+#include "readers/pc_list/layout.h"
 
 enum { ROWS_TO_JUDGE = 1000, TITLE_LINES = 8, RISING_ROWS = 16 };
 
