@@ -5,7 +5,7 @@
 #include "readers/clr/names.h"
 #include "readers/clr/stacks.h"
 #include "readers/formats.h"
-#include "readers/pc_counts.h"
+#include "readers/pc_merge.h"
 
 #include <stdatomic.h>
 

@@ -2,9 +2,9 @@
 // their own. Each stage asks the memory for a whole batch before it reads any of it.
 #include "readers/pc_list/frames.h"
 
-#include "objects/maps/shared/map.h"
+#include "readers/pc_merge.h"
 
-enum { BATCH = 512, WAYS = 4, SET_BITS = 15, GRANULE_BITS = 9 };
+enum { WAYS = 4, SET_BITS = 15, GRANULE_BITS = 9 };
 
 // The functions that were hit in some granules of the address space. It fills one cache line.
 struct recent_set {
@@ -12,30 +12,9 @@ struct recent_set {
     uint32_t sizes[WAYS], numbers[WAYS];
 };
 
-// The part of a function that each run-time address may stand for, or else just itself.
-static void find_functions(const struct catalog *catalog, const uint64_t *addresses, size_t count,
-                           struct extent *functions)
-{
-    uint64_t link_addresses[BATCH];
-    struct extent found[BATCH];
-    for (size_t i = 0; i < count; i++)
-        functions[i] = (struct extent){addresses[i], addresses[i] + 1};
-    vec_each (source, &catalog->sources) {
-        uint64_t bias = (*source)->bias;
-        if ((*source)->module->lines || !count) // lines may tell of inlined functions
-            continue;
-        for (size_t i = 0; i < count; i++)
-            link_addresses[i] = addresses[i] - bias;
-        symtab_extents(&(*source)->module->symtab, link_addresses, count, found);
-        for (size_t i = 0; i < count; i++)
-            if (found[i].symbol && found[i].symbol->kind == SYMBOL_CODE)
-                functions[i] = (struct extent){found[i].start + bias, found[i].end + bias, found[i].symbol};
-    }
-}
-
 static void number_addresses(struct numbering *table, const uint64_t *addresses, size_t count, uint32_t *numbers)
 {
-    const uint64_t *slots[BATCH];
+    const uint64_t *slots[PC_BATCH];
     hash_index_reserve(&table->index, 1);
     vec_reserve(&table->keys, 1);
     for (size_t i = 0; i < count; i++)
@@ -79,12 +58,12 @@ static void remember(struct recent_set *set, struct extent function, uint32_t nu
 static void number_missed(struct pc_frames *frames, const uint64_t *addresses, const uint16_t *places, size_t count,
                           uint32_t *numbers)
 {
-    uint64_t keys[BATCH];
-    struct extent functions[BATCH];
-    uint32_t found[BATCH];
+    uint64_t keys[PC_BATCH];
+    struct extent functions[PC_BATCH];
+    uint32_t found[PC_BATCH];
     for (size_t i = 0; i < count; i++)
         keys[i] = addresses[places[i]];
-    find_functions(frames->merges_by, keys, count, functions);
+    pc_functions_at(frames->merges_by, keys, count, functions);
     for (size_t i = 0; i < count; i++)
         keys[i] = functions[i].start;
     number_addresses(&frames->addresses, keys, count, found);
@@ -102,10 +81,10 @@ static void number_functions(struct pc_frames *frames, const uint64_t *addresses
         frames->recent =
             (void *)((char *)frames->recent_block + -(uintptr_t)frames->recent_block % sizeof *frames->recent);
     }
-    const struct recent_set *sets[BATCH];
+    const struct recent_set *sets[PC_BATCH];
     for (size_t i = 0; i < count; i++)
         __builtin_prefetch(sets[i] = set_of(frames, addresses[i]));
-    uint16_t missed[BATCH];
+    uint16_t missed[PC_BATCH];
     size_t miss_count = 0;
     for (size_t i = 0; i < count; i++) {
         missed[miss_count] = i;
@@ -117,8 +96,8 @@ static void number_functions(struct pc_frames *frames, const uint64_t *addresses
 
 void pc_frames_number(struct pc_frames *frames, const struct pc_step *steps, size_t count, uint32_t *numbers)
 {
-    uint64_t addresses[BATCH];
-    for (size_t size; (size = MIN(count, BATCH)); steps += size, numbers += size, count -= size) {
+    uint64_t addresses[PC_BATCH];
+    for (size_t size; (size = MIN(count, PC_BATCH)); steps += size, numbers += size, count -= size) {
         uint32_t any_text = 0;
         for (size_t i = 0; i < size; i++) {
             addresses[i] = steps[i].address;
@@ -138,39 +117,4 @@ void pc_frames_free(struct pc_frames *frames)
 {
     numbering_free(&frames->addresses);
     free(frames->recent_block);
-}
-
-// From a module's first section or symbol to the end of its last, as it runs.
-static struct extent span_of(const struct source *source)
-{
-    const struct module *module = source->module;
-    struct extent span = {UINT64_MAX, 0};
-    for (size_t i = 0; i < module->loaded_section_count; i++) {
-        const struct section *section = &module->sections.at[i];
-        if (!address_is_unplaced(section->address))
-            span = (struct extent){MIN(span.start, section->address),
-                                   MAX(span.end, range_end(section->address, section->size))};
-    }
-    if (!module->loaded_section_count && module->symtab.starts.count)
-        span = (struct extent){module->symtab.starts.at[0],
-                               symtab_extent(&module->symtab, *vec_last(&module->symtab.starts)).end};
-    return (struct extent){span.start + source->bias, span.end + source->bias};
-}
-
-bool pc_may_merge(const struct catalog *catalog)
-{
-    enum { MOST_SOURCES = 64 };
-    struct extent spans[MOST_SOURCES];
-    bool any_merges = false;
-    for (size_t i = 0; i < catalog->sources.count; i++) {
-        if (i == MOST_SOURCES || catalog->sources.at[i]->base_kind == BASE_AUTO || !catalog->sources.at[i]->is_given)
-            return false;
-        any_merges |= !catalog->sources.at[i]->module->lines;
-        spans[i] = span_of(catalog->sources.at[i]);
-        for (size_t j = 0; j < i; j++)
-            if (spans[i].start - spans[j].start < spans[j].end - spans[j].start ||
-                spans[j].start - spans[i].start < spans[i].end - spans[i].start)
-                return false;
-    }
-    return any_merges;
 }

@@ -17,8 +17,5 @@ struct pc_frames {
     void *recent_block;
 };
 
-// Whether addresses may be merged by function: it must be known already which source each belongs to.
-bool pc_may_merge(const struct catalog *catalog);
-
 void pc_frames_number(struct pc_frames *frames, const struct pc_step *steps, size_t count, uint32_t *numbers);
 void pc_frames_free(struct pc_frames *frames);

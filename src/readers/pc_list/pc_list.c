@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "objects/auto_base.h"
 #include "readers/pc_list/build.h"
+#include "readers/pc_merge.h"
 
 enum { BLOCK_BYTES = 16 << 20, SHARE_BYTES = 256 << 10 };
 
