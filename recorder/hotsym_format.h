@@ -24,6 +24,9 @@ enum hotsym_loss {
     HOTSYM_LOSS_KINDS
 };
 
+// The size of a record that holds this many bytes.
+#define HOTSYM_ALIGNED(size) (((size) + HOTSYM_ALIGNMENT - 1) & ~(size_t)(HOTSYM_ALIGNMENT - 1))
+
 #if UINTPTR_MAX > UINT32_MAX || defined(__linux__)
 typedef uint64_t hotsym_word;
 #else

@@ -71,7 +71,7 @@ CORE char *host_buffer(void)
 
 CORE void *host_allocate(size_t size)
 {
-    size = (size + HOTSYM_ALIGNMENT - 1) & ~(size_t)(HOTSYM_ALIGNMENT - 1);
+    size = HOTSYM_ALIGNED(size);
     if (size > recorder.capacity - recorder.header->size)
         return NULL;
     struct hotsym_head *head = (void *)(host_buffer() + recorder.header->size);

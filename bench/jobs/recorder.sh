@@ -15,6 +15,7 @@ read_job() {
     hotsym record -o recorded.data -- ./call-paths "$2" "$3" 2>/dev/null
     uftrace record --no-libcall --no-event -d traced.data ./call-paths "$2" "$3"
     job "$1" faster 2 'hotsym top recorded.data' 'uftrace report -d traced.data --no-pager'
+    job "${1/top/tree}" faster 2 'hotsym tree recorded.data' 'uftrace graph -d traced.data --no-pager'
 }
 
 needs recorder
@@ -24,6 +25,7 @@ record_job record-10m 2.5 './calls-hooked 10000000'
 record_job record-paths-8k 2.5 './call-paths 12 1000'
 record_job record-paths-130k 2 './call-paths 16 64'
 record_job record-paths-once - './call-paths 19 1'
+read_job recording-top-8k 12 1
 read_job recording-top-130k 16 1
 read_job recording-top-1m 19 1
 rm -rf recorded.data{,.old} traced.data{,.old}

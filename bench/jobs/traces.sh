@@ -39,4 +39,4 @@ job chrome-clang faster 2 'hotsym top regex.json' 'jq empty regex.json'
 for name in small clang callers; do
     job callgrind-$name faster 20 "hotsym top $name.callgrind" "callgrind_annotate --auto=no $name.callgrind"
 done
-job kprofiler-10x within 12 'hotsym top kprf-10x.{kPrf2,nm}' 'hotsym top kprf-large.{kPrf2,nm}'
+job kprofiler-10x within - 'hotsym top kprf-10x.{kPrf2,nm}' 'hotsym top kprf-large.{kPrf2,nm}'

@@ -84,7 +84,7 @@ static void read_name(struct thread *thread)
 CORE void *host_allocate(size_t size)
 {
     struct level *level = &self.levels[self.depth];
-    size = (size + HOTSYM_ALIGNMENT - 1) & ~(size_t)(HOTSYM_ALIGNMENT - 1);
+    size = HOTSYM_ALIGNED(size);
     if (size > level->end - level->free && !take_block(level))
         return NULL;
     if (level->thread && level->block_size <= NAMING_BLOCK_BYTES)

@@ -185,7 +185,7 @@ hotsym_ref store_claim(uint32_t size)
 
 void *store_claim_record(size_t size)
 {
-    size = (size + HOTSYM_ALIGNMENT - 1) & ~(size_t)(HOTSYM_ALIGNMENT - 1);
+    size = HOTSYM_ALIGNED(size);
     hotsym_ref ref = store_claim(size);
     struct hotsym_head *head = ref ? store_at(ref) : NULL;
     if (head)

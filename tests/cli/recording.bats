@@ -49,6 +49,14 @@ poke() {
     is_scripted log app
 }
 
+@test "a firmware clock that stands still or counts down is pointed out" {
+    local build=(gcc -finstrument-functions -I"$ROOT/recorder" "$DATA/recorder/bad_clock.c" "$ROOT/recorder/hotsym_recorder.c")
+    "${build[@]}" -DSTEP=0 -o still && ./still >log
+    holds "$(query .warnings top log still)" 'never advanced'
+    "${build[@]}" -DSTEP=-40 -o down && ./down >log
+    holds "$(query .warnings top log down)" 'seems to count down'
+}
+
 @test "symbols of another build are refused" {
     cp "$V1/cortex-m.elf" other.elf
     poke other.elf $(($(grep -aboP 'GNU\x00' other.elf | head -n 1 | cut -d: -f1) + 4)) '\xff\xff'

@@ -92,25 +92,38 @@ static bool add_figures(struct profile *profile, uint32_t metric, uint32_t node,
     return !bad;
 }
 
-static void add_functions(const struct reading *reading, const struct kprf_data_set *set, vec_u32 *images,
-                          const char *file)
+// Gives each function's site, on the heap. They are made in order of address, in which symbols are quickest to find.
+static uint32_t *add_sites(const struct reading *reading, const struct kprf_data_set *set, vec_u32 *images)
 {
     struct kprofiler *state = reading->state;
     struct profile *profile = reading->profile;
-    uint32_t metric = ticks_metric(reading);
-    size_t negative = 0;
-    vec_each (function, &set->functions) {
+    SCOPED_VEC(struct keyed) order = {0};
+    vec_each (function, &set->functions)
+        vec_push(&order, (struct keyed){kprf_run_address(set, function->entry), function - set->functions.at});
+    sort_keyed(order.at, order.count);
+    uint32_t *sites = NEW(uint32_t, order.count), reach = set->pointer_size == 4 ? ENTRY_REACH_32 : ENTRY_REACH_64;
+    vec_each (place, &order) {
+        const struct kprf_function *function = &set->functions.at[place->index];
         const struct kprf_segment *segment = function->segment;
-        uint64_t run_address = kprf_run_address(set, function->entry);
-        struct site site = {run_address, segment ? *vec_slot(images, segment - set->segments.at) : 0,
+        struct site site = {place->key, segment ? *vec_slot(images, segment - set->segments.at) : 0,
                             .kind = SITE_ENTRY};
         if (segment && profile->images.at[site.image].space == SPACE_SECTION_OFFSET)
             site.address = pair_key(segment->number, (uint32_t)(function->entry - segment->base));
-        uint32_t index = profile_new_site(profile, site);
-        vec_push(&state->entries,
-                 (struct entry){run_address, index, set->pointer_size == 4 ? ENTRY_REACH_32 : ENTRY_REACH_64});
-        negative += !add_figures(profile, metric, profile_new_node(profile, ROOT, index), function);
+        sites[place->index] = profile_new_site(profile, site);
+        vec_push(&state->entries, (struct entry){place->key, sites[place->index], reach});
     }
+    return sites;
+}
+
+static void add_functions(const struct reading *reading, const struct kprf_data_set *set, vec_u32 *images,
+                          const char *file)
+{
+    struct profile *profile = reading->profile;
+    AUTO_FREE uint32_t *sites = add_sites(reading, set, images);
+    uint32_t metric = ticks_metric(reading);
+    size_t negative = 0;
+    for (size_t i = 0; i < set->functions.count; i++)
+        negative += !add_figures(profile, metric, profile_new_node(profile, ROOT, sites[i]), &set->functions.at[i]);
     if (negative)
         messages_warn(reading->messages,
                       "%s: %zu function%s had figures below 0, which count as 0; the clocks of the CPUs may disagree",

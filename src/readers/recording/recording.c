@@ -93,9 +93,9 @@ static void add_figures(const struct importer *work, uint32_t node, const struct
     *vec_slot(&profile->calls, node) = (int64_t)path->calls;
     if (path->self_min > path->self_max || path->total_min > path->total_max)
         return;
-    *vec_slot(&profile->durations, node) = (struct durations){MAX((int64_t)path->calls - is_open, 1),
-                                                     in_unit(work, path->self_min), in_unit(work, path->self_max),
-                                                     in_unit(work, path->total_min), in_unit(work, path->total_max)};
+    *vec_slot(&profile->durations, node) = (struct durations){
+        MAX((int64_t)path->calls - is_open, 1), in_unit(work, path->self_min), in_unit(work, path->self_max),
+        in_unit(work, path->total_min), in_unit(work, path->total_max)};
     if (work->recording->header.word_size == sizeof(uint32_t) && path->total_max == UINT32_MAX)
         messages_warn(work->reading->messages,
                       "%s: some calls took over 2^32 ticks, which is what their shortest and longest times show; "
@@ -109,7 +109,8 @@ static bool *find_open_paths(const struct recording *recording)
     bool *is_open = NEW(bool, recording->paths.count);
     const struct recorded_path *paths = recording->paths.at;
     vec_each (thread, &recording->threads)
-        for (uint32_t path = thread->top; path != NONE && paths[path].depth && !is_open[path]; path = paths[path].parent)
+        for (uint32_t path = thread->top; path != NONE && paths[path].depth && !is_open[path];
+             path = paths[path].parent)
             is_open[path] = true;
     return is_open;
 }
@@ -180,6 +181,23 @@ static void warn_of_losses(const struct importer *work)
                           header->origin == HOTSYM_LINUX ? losses[i].on_linux : losses[i].in_firmware);
 }
 
+// A clock that counts down seems to go nearly all the way round in every interval, also in those of the calibration.
+static void warn_of_clock(const struct importer *work)
+{
+    enum { IMPOSSIBLE_HOOK_TICKS = 60000 };
+    const struct hotsym_header *header = &work->recording->header;
+    if (header->origin != HOTSYM_FIRMWARE)
+        return;
+    if (header->enter_cost >> HOTSYM_COST_SHIFT > IMPOSSIBLE_HOOK_TICKS)
+        messages_warn(work->reading->messages,
+                      "%s: hotsym_clock seems to count down, so the times are wrong; make it return ~counter",
+                      work->input->name);
+    else if (work->profile->sites.count && !work->profile->metrics.at[0].magnitude)
+        messages_warn(work->reading->messages,
+                      "%s: hotsym_clock never advanced, so every time is 0; start its counter before hotsym_start",
+                      work->input->name);
+}
+
 static void describe(const struct importer *work)
 {
     struct profile *profile = work->profile;
@@ -204,7 +222,8 @@ static void describe(const struct importer *work)
     if (recording->was_cut)
         messages_warn(work->reading->messages,
                       "%s is cut short of its %" PRIu32 " bytes; only the %zu call paths before the cut are reported",
-                      work->input->name, header->size, recording->paths.count - MIN(recording->paths.count, recording->threads.count));
+                      work->input->name, header->size,
+                      recording->paths.count - MIN(recording->paths.count, recording->threads.count));
 }
 
 static struct error *recording_read(struct reading *reading, struct input *input)
@@ -225,6 +244,7 @@ static struct error *recording_read(struct reading *reading, struct input *input
     add_paths(&work);
     describe(&work);
     warn_of_losses(&work);
+    warn_of_clock(&work);
     return NULL;
 }
 

@@ -3,7 +3,7 @@
 #include "base/intern.h"
 #include "base/sort.h"
 
-enum { LEAST_PATH_BYTES = 48 };
+enum { LEAST_PATH_BYTES = 48, MOST_TRIES = 5 };
 
 void recording_deinit(struct recording *recording)
 {
@@ -53,12 +53,12 @@ struct error *recording_parse_header(struct str bytes, struct hotsym_header *hea
 }
 
 // The index of the record at an offset, among those from `first` on; or NONE.
-#define index_of(records, first, ref)                                                                       \
-    ({                                                                                                      \
-        size_t end_ = (first);                                                                              \
-        if (end_ < (records)->count)                                                                        \
+#define index_of(records, first, ref)                                                                         \
+    ({                                                                                                        \
+        size_t end_ = (first);                                                                                \
+        if (end_ < (records)->count)                                                                          \
             end_ += count_at_most((records)->at + end_, (records)->count - end_, sizeof *(records)->at, ref); \
-        end_ && (records)->at[end_ - 1].offset == (ref) ? (uint32_t)end_ - 1 : NONE;                        \
+        end_ && (records)->at[end_ - 1].offset == (ref) ? (uint32_t)end_ - 1 : NONE;                          \
     })
 
 static void parse_process(struct recording *recording, size_t offset, struct cursor *in)
@@ -180,7 +180,7 @@ static struct error *resolve_thread(struct recording *recording, struct recorded
     return check_found(recording, process, thread->process);
 }
 
-struct error *recording_parse(struct str bytes, struct recording *recording)
+static struct error *parse_once(struct str bytes, struct recording *recording)
 {
     const struct hotsym_header *header = &recording->header;
     TRY(recording_parse_header(bytes, &recording->header));
@@ -193,4 +193,16 @@ struct error *recording_parse(struct str bytes, struct recording *recording)
     vec_each (thread, &recording->threads)
         TRY(resolve_thread(recording, thread));
     return NULL;
+}
+
+// A program that still runs may write a record just as the parser passes, which then looks damaged, but only once.
+struct error *recording_parse(struct str bytes, struct recording *recording)
+{
+    struct error *error = parse_once(bytes, recording);
+    for (int tries = 1; error && recording->header.origin == HOTSYM_LINUX && tries < MOST_TRIES; tries++) {
+        error_free(error);
+        recording_deinit(recording);
+        error = parse_once(bytes, recording);
+    }
+    return error;
 }
