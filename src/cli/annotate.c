@@ -19,7 +19,10 @@ static struct error *run_annotate(struct run *run)
         return run_usage_error(run, "annotate always counts by line; `hotsym top` takes --by");
 
     SCOPED(study_deinit) struct study study = {.selection = {.by = BY_LINE}};
-    TRY(study_open(run, &study));
+    struct error *error = study_open(run, &study);
+    if (error && error->kind == ERROR_IO && run->operands.count && !functions.text)
+        error_hint(error, "to choose a function, write --function NAME");
+    TRY(error);
     TRY(view_require(&study.view, SHOWS_SELF, "the cost of each line"));
     struct selection by_function = study.selection;
     by_function.by = BY_FUNCTION;

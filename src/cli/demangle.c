@@ -53,13 +53,28 @@ static void write_argument(struct out *out, struct str argument, enum name_form 
     out_byte(out, '\n');
 }
 
+// A type, as typeid gives it, is the tail of the symbol that holds its name.
+static bool write_type(struct out *out, struct str type)
+{
+    SCOPED(arena_free) struct arena arena = {0};
+    struct str text = demangle(&arena, JOIN(&arena, STR("_ZTS"), type), 0, NAME_FULL);
+    bool is_type = str_strip_prefix(&text, "typeinfo name for ");
+    if (is_type)
+        out_printf(out, "%.*s\n", STR_ARG(text));
+    return is_type;
+}
+
 static struct error *run_demangle(struct run *run)
 {
     enum name_form form = run_option(run, "short") ? NAME_SHORT : NAME_FULL;
+    bool takes_types = run_option(run, "types");
+    if (takes_types && !run->operands.count)
+        return run_usage_error(run, "--types needs the types as arguments, since in a text any short word is one");
     struct out *out;
     TRY(run_output(run, OUTPUT_STREAM, &out));
     vec_each (name, &run->operands)
-        write_argument(out, str_of(*name), form);
+        if (!takes_types || !write_type(out, str_of(*name)))
+            write_argument(out, str_of(*name), form);
     if (run->operands.count)
         return NULL;
     SCOPED(input_close_at) struct input *input = NULL;
@@ -69,6 +84,8 @@ static struct error *run_demangle(struct run *run)
 
 static const struct option_spec options[] = {
     {"short", 's', NULL, "print names as reports do: without return type and parameters"},
+    {"short", 'p', NULL, NULL}, // as in c++filt
+    {"types", 't', NULL, "a NAME may also be a type as typeid gives it, such as N3geo3BoxE"},
     {0},
 };
 

@@ -65,6 +65,8 @@ static size_t wrapper_size(struct str name)
 
 static struct str demangle_wrapped(struct arena *arena, struct str name, enum name_form form)
 {
+    if (str_starts(name, ".?A")) // a type, as MSVC's type_info and exceptions name it
+        return msvc_demangle(arena, name, form);
     size_t wrapper = wrapper_size(name);
     struct str text = demangle_bare(arena, str_drop(name, wrapper), form);
     if (!text.size)

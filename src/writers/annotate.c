@@ -11,10 +11,33 @@ struct shown_lines {
     const struct view *view;
     const struct listed_line *lines;
     const struct excerpt *excerpt; // for people
-    const struct str *texts;       // for people, beside the lines
+    const struct str *texts;       // beside the lines
     const struct keyed *order;     // for machines
     enum format format;
 };
+
+// With its tabs as spaces, and none at its end.
+static struct str spaced_text(struct str text, struct arena *arena)
+{
+    SCOPED(out_free) struct out spaced = {0};
+    text = str_between(text.at, str_trim(text).size ? str_end(str_trim(text)) : text.at);
+    out_make_room(&spaced, text.size);
+    while (text.size) {
+        out_str(&spaced, scan_until(&text, '\t'));
+        out_repeat(&spaced, ' ', text.size ? TAB_COLUMNS - spaced.size % TAB_COLUMNS : 0);
+    }
+    return arena_copy(arena, out_text(&spaced));
+}
+
+// Only JSON can hold a tab.
+static const struct str *shown_texts(const struct listed_line *lines, size_t count, enum format format,
+                                     struct arena *arena)
+{
+    struct str *texts = ARENA_NEW(arena, struct str, count);
+    for (size_t i = 0; i < count; i++)
+        texts[i] = format == FORMAT_JSON ? lines[i].text : spaced_text(lines[i].text, arena);
+    return texts;
+}
 
 static void fill_for_machines(const void *context, size_t index, struct cell *cells)
 {
@@ -29,12 +52,14 @@ static void fill_for_machines(const void *context, size_t index, struct cell *ce
     cells[SELF] = cell_amount(line->row->self, view->metric->divisor);
     cells[TOTAL] = cell_amount(view->shows & SHOWS_TOTAL ? line->row->total : ABSENT, view->metric->divisor);
     cells[LINE] = line->number ? cell_unsigned(CELL_ID, line->number) : (struct cell){0};
-    cells[SOURCE] = cell_text(line->text);
+    cells[SOURCE] = cell_text(shown->texts[shown->order[index].index]);
 }
 
 static void write_for_machines(const struct listing *listing, const struct sheet *sheet, enum format format,
                                const struct messages *messages, struct out *out)
 {
+    SCOPED(arena_free) struct arena arena = {0};
+    const struct str *texts = shown_texts(listing->lines.at, listing->lines.count, format, &arena);
     SCOPED_VEC(struct keyed) order = {0};
     vec_each (line, &listing->lines)
         if (line->row)
@@ -51,7 +76,7 @@ static void write_for_machines(const struct listing *listing, const struct sheet
          [SOURCE] = {"source"}},
         order.count,
         fill_for_machines,
-        .context = &(struct shown_lines){listing->by_line, listing->lines.at, .order = order.at},
+        .context = &(struct shown_lines){listing->by_line, listing->lines.at, .texts = texts, .order = order.at},
     };
     sheet_write(sheet, &table, format, messages, out);
 }
@@ -90,27 +115,12 @@ static void indent_source(const void *context, size_t index, struct out *out)
     out_repeat(out, ' ', scan_blanks(&text));
 }
 
-// With its tabs as spaces, and none at its end.
-static struct str spaced_text(struct str text, struct arena *arena)
-{
-    SCOPED(out_free) struct out spaced = {0};
-    text = str_between(text.at, str_trim(text).size ? str_end(str_trim(text)) : text.at);
-    out_make_room(&spaced, text.size);
-    while (text.size) {
-        out_str(&spaced, scan_until(&text, '\t'));
-        out_repeat(&spaced, ' ', text.size ? TAB_COLUMNS - spaced.size % TAB_COLUMNS : 0);
-    }
-    return arena_copy(arena, out_text(&spaced));
-}
-
 static void write_excerpt(const struct listing *listing, const struct excerpt *excerpt, enum format format,
                           struct out *out)
 {
     SCOPED(arena_free) struct arena arena = {0};
     const struct listed_line *lines = listing->lines.at + excerpt->first_line;
-    struct str *texts = ARENA_NEW(&arena, struct str, excerpt->line_count);
-    for (size_t i = 0; i < excerpt->line_count; i++)
-        texts[i] = spaced_text(lines[i].text, &arena);
+    const struct str *texts = shown_texts(lines, excerpt->line_count, format, &arena);
     bool has_total = listing->by_line->shows & SHOWS_TOTAL && excerpt->function->total != excerpt->function->self;
     struct table table = {
         {

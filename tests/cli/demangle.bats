@@ -35,3 +35,10 @@ main"
     hotsym demangle <mangled | diff - want
     HOTSYM_THREADS=1 hotsym demangle <mangled | diff - want
 }
+
+@test "c++filt's -t and -p mean the same" {
+    same "$(hotsym demangle -t N3geo3BoxE PKc St6vectorIiSaIiEE _Z4drawv main)" \
+        "$(c++filt -t N3geo3BoxE PKc St6vectorIiSaIiEE _Z4drawv main)"
+    same "$(hotsym demangle -p _Z4drawi)" draw
+    refused "as arguments" demangle --types
+}

@@ -102,3 +102,11 @@ named_twice() {
     strip -g app
     refused 'built with -g' annotate app samples
 }
+
+@test "annotate's CSV has spaces for tabs, and a function given as a file draws a hint" {
+    build
+    sed -i 's/^    MARK(5)/\tMARK(5)/' main.c
+    holds "$(hotsym annotate app samples -f main --format csv)" '        MARK(5);'
+    same "$(query '.rows[0].source' annotate app samples -f main)" $'\tMARK(5);'
+    refused "--function NAME" annotate app samples outer
+}

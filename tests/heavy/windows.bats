@@ -44,6 +44,16 @@ END
     hotsym demangle <mangled | diff - want
 }
 
+@test "as llvm-symbolizer, MSVC names have the real one's form" {
+    python3 "$ROOT/bench/generators/gen_msvc_names.py" | head -n 41 |
+        clang-19 --target=x86_64-pc-windows-msvc -xc++ -g -gcodeview -c -o names.obj -
+    lld-link-19 /dll /noentry /nodefaultlib /debug /force /opt:noref /map:names.map names.obj
+    awk '$1 ~ /^0001:/ && $2 ~ /^\?/ {print "0x" $3}' names.map >addresses
+    [[ $(wc -l <addresses) -gt 100 ]]
+    llvm-symbolizer-19 --obj=names.dll <addresses >want
+    hotsym as llvm-symbolizer --obj=names.dll <addresses | diff - want
+}
+
 @test "the fixtures' recipe works" {
     "$DATA/native/make.sh" .
     load ../native

@@ -35,6 +35,7 @@ static void each_scheme_has_a_short_and_a_full_form(void **state)
         {"??BMesh@@QBE_NXZ", "Mesh::operator bool", "public: bool __thiscall Mesh::operator bool(void) const"},
         {"?hook@@YAP6AXD@ZH@Z", "hook", "void (__cdecl * __cdecl hook(int))(char)"},
         {"?count@Mesh@@2HA", "Mesh::count", "public: static int Mesh::count"},
+        {".?AVMesh@gfx@@", "gfx::Mesh `RTTI Type Descriptor Name'", "class gfx::Mesh `RTTI Type Descriptor Name'"},
         {"__imp_?f@@YAXXZ", "__imp_f", "__imp_void __cdecl f(void)"},
         {"?m_size@Class_A@@QAEHXZ", "Class_A::m_size", "public: int __thiscall Class_A::m_size(void)"},
         {"?g_Main@Class_My_App@@SIXPAUClass_System_String@@@Z", "My.App.Main", "My.App.Main(System.String)"},

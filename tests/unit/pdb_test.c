@@ -52,11 +52,11 @@ static void put_procedure(struct out *out, unsigned kind, unsigned offset, unsig
     put_record(out, kind, "0w0whbs", 12, size, 12, offset, SECTION, 0, name);
 }
 
-// A table of one row, in main.c, which starts late as it does after inlined code.
-static void put_lines(struct out *out, unsigned offset, unsigned size, unsigned line)
+// A table of one row, in main.c. The row is `late` by that many bytes, as it may be after inlined code.
+static void put_lines(struct out *out, unsigned offset, unsigned size, unsigned line, unsigned late)
 {
     put(out, "wwwhhw", 0xf2, 32, offset, SECTION, 0, size);
-    put(out, "wwwww", 0, 1, 20, 4, line);
+    put(out, "wwwww", 0, 1, 20, late, line);
 }
 
 // Gives the size of the symbols, which the lines follow.
@@ -82,11 +82,11 @@ static unsigned put_main_object(struct out *out, enum variant variant)
     put(out, "wwwwww", 0xf4, 16, MAIN_C, 0, UTIL_H, 0);
     put(out, "wwwwwwwww", 0xf6, 28, 0, FIRST_ID + 1, 8, 100, 0x80000000, 8, 200);
     put(out, "wwwww", 0xf7, 12, OTHER_NAME, 1, IMPORTED_AS);
-    put_lines(out, 0x10, 0x40, 10);
-    put_lines(out, 0x100, 0x10, 19);
-    put_lines(out, 0x50, 0x10, 0xfeefee);
-    put_lines(out, 0x60, 8, 30);
-    put_lines(out, 0x60, 8, 40);
+    put_lines(out, 0x10, 0x40, 10, 4);
+    put_lines(out, 0x100, 0x10, 19, 0);
+    put_lines(out, 0x50, 0x10, 0xfeefee, 0);
+    put_lines(out, 0x60, 8, 30, 0);
+    put_lines(out, 0x60, 8, 40, 0);
     return size;
 }
 
@@ -193,6 +193,7 @@ static void addresses_resolve_as_the_records_say(void **state)
     } cases[] = {
         {0x04, "work.ilt :0"},
         {0x05, ""},
+        {0x13, "work main.c:0"},
         {0x17, "work main.c:10"},
         {0x18, "util::clamp util.h:101 < work main.c:10"},
         {0x19, "gfx::Mesh::size util.h:200 < util::clamp util.h:101 < work main.c:10"},

@@ -54,7 +54,8 @@ struct str unit_file_path(struct dwarf_unit *unit, uint64_t file);
 // The path of the file that the compiler was given.
 struct str unit_own_path(struct dwarf_unit *unit);
 
-// The unit's table, with its rows.
+// The unit's table without its rows, and with them.
+struct line_table *unit_line_header(struct dwarf_unit *unit);
 const struct line_table *unit_lines(struct dwarf_unit *unit);
 
 // The row for an address in the span of a sequence.

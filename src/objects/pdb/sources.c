@@ -157,23 +157,29 @@ struct str sources_file(const struct sources *sources, uint32_t id)
     return id / 4 < sources->files.count ? sources->files.at[id / 4] : STR("");
 }
 
+// The table that holds an address; or null.
+static const struct line_table *table_at(const struct sources *sources, uint64_t address, size_t nth)
+{
+    const struct line_table *table = vec_floor(&sources->tables, address);
+    if (table && table > sources->tables.at && table[-1].address == table->address) {
+        size_t first = vec_count_below(&sources->tables, table->address), last = table - sources->tables.at;
+        table = &sources->tables.at[MIN(first + nth, last)];
+    }
+    return table && address - table->address < table->size ? table : NULL;
+}
+
+// Where a function starts with inlined code, older Clangs write no row for it. The first row is then that of the next
+// statement, and tells only the file.
 void sources_locate(const struct sources *sources, uint64_t address, size_t nth, struct frame *frame)
 {
-    const struct line_table *last = vec_floor(&sources->tables, address), *table = last;
-    if (!last)
+    const struct line_table *table = table_at(sources, address, nth);
+    if (!table)
         return;
-    if (last > sources->tables.at && last[-1].address == last->address) {
-        size_t first = vec_count_below(&sources->tables, last->address);
-        table = &sources->tables.at[MIN(first + nth, (size_t)(last - sources->tables.at))];
-    }
     const struct line_row *rows = sources->rows.at + table->first_row;
-    // A function that starts with inlined code may have its first row after that.
-    size_t rank = count_at_most(rows, table->row_count, sizeof *rows, MAX(address, rows->address));
-    if (address - table->address >= table->size)
-        return;
-    frame->file = sources_file(sources, rows[rank - 1].file);
-    frame->line = rows[rank - 1].line;
-    frame->column = rows[rank - 1].column;
+    size_t rank = count_at_most(rows, table->row_count, sizeof *rows, address);
+    frame->file = sources_file(sources, rows[rank ? rank - 1 : 0].file);
+    frame->line = rank ? rows[rank - 1].line : 0;
+    frame->column = rank ? rows[rank - 1].column : 0;
 }
 
 const struct definition *sources_definition(const struct sources *sources, uint32_t inlinee)

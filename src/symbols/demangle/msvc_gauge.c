@@ -353,6 +353,9 @@ bool msvc_is_tame(struct str name)
     if (is_light(0, name) || str_starts(name, "??_C@")) // a string literal
         return true;
     struct gauge gauge = {name};
-    take_symbol(&gauge);
+    if (take(&gauge, ".?A"))
+        take_type(&gauge);
+    else
+        take_symbol(&gauge);
     return is_light(gauge.weight, gauge.rest);
 }
