@@ -28,13 +28,16 @@ void warn_of_lost_samples(const struct reading *reading, const struct input *inp
                       input->name, lost, PLURAL(lost));
 }
 
-// The metric takes over the values.
+// A new metric takes over the values.
 static uint32_t add_metric(struct profile *profile, struct metric model, vec_i64 *values)
 {
+    size_t count = profile->metrics.count;
     model.basis = BASIS_SAMPLED;
     model.self = *values;
-    *values = (vec_i64){0};
-    return profile_metric(profile, model);
+    uint32_t index = profile_metric(profile, model);
+    if (index == count)
+        *values = (vec_i64){0};
+    return index;
 }
 
 static void add_event_metric(struct profile *profile, struct str name, struct event_tally *event)

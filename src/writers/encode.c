@@ -2,9 +2,7 @@
 
 #include "base/memory.h"
 
-#include <libdeflate.h>
-
-enum { GZIP_LEVEL = 2 }; // higher levels take several times as long to save a tenth
+#include <isa-l/igzip_lib.h>
 
 // The entity for what `text` starts with, and the bytes that it replaces; or null.
 static const char *entity_for(struct str text, size_t *length)
@@ -41,21 +39,38 @@ void out_markup(struct out *out, struct str text)
 
 void out_gzip(struct out *out, struct str bytes)
 {
-    struct libdeflate_compressor *compressor = memory_checked(libdeflate_alloc_compressor(GZIP_LEVEL));
-    size_t room = libdeflate_gzip_compress_bound(compressor, bytes.size);
-    char *to = out_reserve(out, room);
-    out->size += libdeflate_gzip_compress(compressor, bytes.at, bytes.size, to, room);
-    libdeflate_free_compressor(compressor);
+    enum { STEP_BYTES = 1 << 20 };
+    AUTO_FREE struct isal_zstream *stream = NEW(struct isal_zstream, 1);
+    AUTO_FREE uint8_t *tables = NEW(uint8_t, ISAL_DEF_LVL2_DEFAULT);
+    isal_deflate_init(stream);
+    stream->level = 2;
+    stream->level_buf = tables;
+    stream->level_buf_size = ISAL_DEF_LVL2_DEFAULT;
+    stream->gzip_flag = IGZIP_GZIP;
+    while (stream->internal_state.state != ZSTATE_END) {
+        size_t offered = MIN(bytes.size, STEP_BYTES);
+        stream->next_in = (uint8_t *)bytes.at;
+        stream->avail_in = offered;
+        stream->end_of_stream = offered == bytes.size;
+        stream->next_out = (uint8_t *)out_reserve(out, STEP_BYTES);
+        stream->avail_out = STEP_BYTES;
+        isal_deflate(stream);
+        out->size += STEP_BYTES - stream->avail_out;
+        bytes = str_drop(bytes, offered - stream->avail_in);
+    }
 }
 
 void out_base64(struct out *out, struct str bytes)
 {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    size_t size = (bytes.size + 2) / 3 * 4;
+    char *to = out_reserve(out, size);
     for (; bytes.size; bytes = str_drop(bytes, 3)) {
         uint32_t group = 0;
         for (size_t i = 0; i < 3; i++)
             group = group << 8 | (i < bytes.size ? (uint8_t)bytes.at[i] : 0);
         for (size_t i = 0; i < 4; i++)
-            out_byte(out, i <= bytes.size ? digits[group >> (18 - 6 * i) & 63] : '=');
+            *to++ = i <= bytes.size ? digits[group >> (18 - 6 * i) & 63] : '=';
     }
+    out->size += size;
 }

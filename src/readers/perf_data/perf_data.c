@@ -20,7 +20,7 @@ struct perf_file {
     struct kernel_hints kernel_hints;
     struct kernel_listing listing;
     struct preload preload;
-    size_t first_image;
+    size_t first_image, entered_events;
     struct numbering counters;
     vec_u64 last_values; // beside the counters
     uint64_t next_offer; // at this many samples
@@ -30,11 +30,10 @@ struct perf_file {
 };
 
 // Events keep the order in which the user named them, whichever has a sample first.
-static struct error *enter_events(struct perf_file *file, struct perf_event *last)
+static struct error *enter_events(struct perf_file *file, const struct perf_event *last)
 {
-    for (struct perf_event *event = file->header.events.at; event <= last; event++) {
-        if (event->tally != NONE)
-            continue;
+    while (last->tally == NONE) {
+        struct perf_event *event = &file->header.events.at[file->entered_events++];
         TRY(perf_tally_event(file->tally, event->name, &event->tally));
         file->tally->events.at[event->tally].has_periods |= event->period || event->sample_type & PERF_SAMPLE_PERIOD;
     }
@@ -43,8 +42,7 @@ static struct error *enter_events(struct perf_file *file, struct perf_event *las
 
 static struct error *count(struct perf_file *file, struct perf_event *event, uint32_t node, uint64_t period)
 {
-    if (event->tally == NONE)
-        TRY(enter_events(file, event));
+    TRY(enter_events(file, event));
     event_tally_add(&file->tally->events.at[event->tally], node, period);
     return NULL;
 }

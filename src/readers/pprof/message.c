@@ -1,10 +1,9 @@
 #include "readers/pprof/message.h"
 
-#include "base/bounds.h"
 #include "base/parallel.h"
 #include "base/protobuf.h"
 
-enum { SAMPLE_LOCATION = 1, SAMPLE_VALUE = 2, SAMPLE_LABEL = 3, BATCH_NUMBERS = 1 << 18 };
+enum { BATCH_NUMBERS = 1 << 18 };
 
 // Smaller location ids stand for themselves in the tree. The others are numbered from here on.
 #define FIRST_LARGE_ID (UINT32_C(1) << 31)

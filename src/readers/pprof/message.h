@@ -1,24 +1,10 @@
-// A pprof profile as its file has it (proto/profile.proto in github.com/google/pprof), with ids not yet resolved.
+// A pprof profile as its file has it, with ids not yet resolved.
 // Samples come before what they refer to, so they are summed in a tree of location ids as they are read.
 #pragma once
 
 #include "base/input.h"
+#include "profile/pprof_fields.h"
 #include "profile/profile.h"
-
-enum pprof_field {
-    PPROF_SAMPLE_TYPE = 1,
-    PPROF_SAMPLE = 2,
-    PPROF_MAPPING = 3,
-    PPROF_LOCATION = 4,
-    PPROF_FUNCTION = 5,
-    PPROF_STRING = 6,
-    PPROF_DURATION = 10,
-    PPROF_PERIOD_TYPE = 11,
-    PPROF_PERIOD = 12,
-    PPROF_COMMENT = 13,
-    PPROF_DEFAULT_TYPE = 14,
-    PPROF_FIELDS = 16,
-};
 
 // The messages of one kind, found by their ids.
 struct pprof_table {

@@ -4,14 +4,6 @@
 #include "readers/mappings.h"
 #include "readers/pprof/message.h"
 
-// Field numbers. Each last one is how many there are to read.
-enum { TYPE_NAME = 1, TYPE_UNIT, TYPE_FIELDS };
-enum { MAPPING_START = 2, MAPPING_LIMIT, MAPPING_OFFSET, MAPPING_FILE, MAPPING_BUILD_ID, MAPPING_FIELDS };
-enum { LOCATION_MAPPING = 2, LOCATION_ADDRESS, LOCATION_LINE, LOCATION_FIELDS };
-enum { LINE_FUNCTION = 1, LINE_NUMBER, LINE_FIELDS };
-enum { FUNCTION_NAME = 2, FUNCTION_SYSTEM_NAME, FUNCTION_FILE, FUNCTION_FIELDS };
-enum { LABEL_KEY = 1, LABEL_TEXT, LABEL_NUMBER, LABEL_FIELDS };
-
 // The sites of a location, outermost first.
 struct location {
     uint32_t first, count;

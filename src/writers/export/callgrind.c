@@ -10,15 +10,35 @@ struct event {
     int64_t *from_outside; // by row: the part of its total that no edge brings
 };
 
+enum name_kind { NAME_OF_OBJECT, NAME_OF_FILE, NAME_OF_FUNCTION, NAME_KINDS };
+
+// What the file says of a row, in one small record, since edges lead to rows out of order.
+struct position {
+    uint32_t names[NAME_KINDS]; // indexes into the names of each kind
+    uint32_t line;
+};
+
 struct callgrind {
     const struct view *view;
     VEC(struct event) events;
-    struct interner objects, files, functions;
+    struct interner names[NAME_KINDS];
+    VEC(bool) is_written[NAME_KINDS]; // beside the names
+    VEC(struct position) positions;   // by row
     struct arena arena;
 };
 
+static void take_own_costs(const struct view *view, struct event *event)
+{
+    for (size_t i = 0; i < view->rows.count; i++) {
+        event->self[i] = view->rows.at[i].self;
+        event->from_outside[i] = view->rows.at[i].total;
+    }
+    for (size_t i = 0; i < view->edges.count; i++)
+        event->along_edge[i] = view->edges.at[i].total;
+}
+
 // `other` is the view of another metric. Its rows are matched by name.
-static void take_costs(const struct view *view, const struct view *other, struct event *event)
+static void take_other_costs(const struct view *view, const struct view *other, struct event *event)
 {
     SCOPED(interner_free) struct interner names = {0};
     SCOPED(numbering_free) struct numbering pairs = {0};
@@ -46,7 +66,10 @@ static void add_event(struct callgrind *file, const struct export_job *job, cons
     struct event event = {.self = ARENA_NEW(&file->arena, int64_t, view->rows.count),
                           .along_edge = ARENA_NEW(&file->arena, int64_t, view->edges.count),
                           .from_outside = ARENA_NEW(&file->arena, int64_t, view->rows.count)};
-    take_costs(view, costs, &event);
+    if (costs == view)
+        take_own_costs(view, &event);
+    else
+        take_other_costs(view, costs, &event);
     int64_t step = costs->metric->divisor;
     for (size_t i = 0; i < view->rows.count; i++) {
         step_admit(&step, event.self[i]);
@@ -80,30 +103,38 @@ static struct error *add_events(struct callgrind *file, const struct export_job 
     return NULL;
 }
 
-// The first use of a name gives it a number, and later ones give only that.
-static void write_name(const char *key, struct interner *names, struct str name, struct out *out)
+static struct position position_of(struct callgrind *file, const struct row *row)
 {
-    size_t count = names->keys.count;
-    uint32_t index = interner_add(names, name);
-    out_cstr(out, key);
-    out_cstr(out, "=(");
+    const struct function *function = row_function(file->view, row);
+    const struct str texts[NAME_KINDS] = {function ? function->module : STR(""), function ? function->file : STR(""),
+                                          function ? function->name : row->name};
+    struct position position = {.line = row->line};
+    for (enum name_kind kind = 0; kind < NAME_KINDS; kind++)
+        position.names[kind] = interner_add(&file->names[kind], texts[kind]);
+    return position;
+}
+
+// The first use of a name gives it a number, and later ones give only that.
+static void write_name(struct callgrind *file, struct str key, enum name_kind kind, uint32_t index, struct out *out)
+{
+    bool *is_written = vec_slot(&file->is_written[kind], index);
+    out_str(out, key);
     out_unsigned(out, index + 1);
     out_byte(out, ')');
-    if (index == count) {
+    if (!*is_written) {
+        struct str name = file->names[kind].keys.at[index];
         out_byte(out, ' ');
         out_safe(out, name.size ? name : STR("???"));
     }
     out_byte(out, '\n');
+    *is_written = true;
 }
 
-static void write_function(struct callgrind *file, const struct row *row, bool is_callee, struct out *out)
+static void write_caller(struct callgrind *file, const struct position *position, struct out *out)
 {
-    const struct function *function = row_function(file->view, row);
-    write_name(is_callee ? "cob" : "ob", &file->objects, function ? function->module : STR(""), out);
-    write_name(is_callee ? "cfi" : "fl", &file->files, function ? function->file : STR(""), out);
-    write_name(is_callee ? "cfn" : "fn", &file->functions, function ? function->name : row->name, out);
-    if (!is_callee && function && !str_equal(row_file(file->view, row), function->file))
-        write_name("fi", &file->files, row_file(file->view, row), out);
+    const struct str keys[NAME_KINDS] = {STR("\nob=("), STR("fl=("), STR("fn=(")};
+    for (enum name_kind kind = 0; kind < NAME_KINDS; kind++)
+        write_name(file, keys[kind], kind, position->names[kind], out);
 }
 
 enum cost_kind { COST_SELF, COST_ALONG_EDGE, COST_FROM_OUTSIDE };
@@ -120,27 +151,37 @@ static void write_costs(const struct callgrind *file, uint32_t line, enum cost_k
 }
 
 // The cost after `calls=0` would be read as the caller's own, so an unknown count is written as 1.
-static void write_call(struct callgrind *file, const struct row *callee, int64_t calls, struct out *out)
+static void write_call(struct callgrind *file, uint32_t callee, int64_t calls, struct out *out)
 {
-    write_function(file, callee, true, out);
+    const struct str keys[NAME_KINDS] = {STR("cob=("), STR("cfi=("), STR("cfn=(")};
+    const struct position *position = &file->positions.at[callee];
+    for (enum name_kind kind = 0; kind < NAME_KINDS; kind++)
+        write_name(file, keys[kind], kind, position->names[kind], out);
     out_cstr(out, "calls=");
     out_signed(out, MAX(calls, 1));
     out_byte(out, ' ');
-    out_unsigned(out, callee->line);
+    out_unsigned(out, position->line);
     out_byte(out, '\n');
 }
 
 static void write_rows(struct callgrind *file, struct out *out)
 {
     const struct view *view = file->view;
+    vec_each (row, &view->rows)
+        vec_push(&file->positions, position_of(file, row));
     size_t edge = 0;
     for (size_t i = 0; i < view->rows.count; i++) {
         const struct row *row = &view->rows.at[i];
-        out_byte(out, '\n');
-        write_function(file, row, false, out);
+        write_caller(file, &file->positions.at[i], out);
+        uint32_t lines_file =
+            row->function == NONE ? NONE : interner_add(&file->names[NAME_OF_FILE], row_file(view, row));
+        if (lines_file != NONE && lines_file != file->positions.at[i].names[NAME_OF_FILE])
+            write_name(file, STR("fi=("), NAME_OF_FILE, lines_file, out);
         write_costs(file, row->line, COST_SELF, i, out);
         for (; edge < view->edges.count && view->edges.at[edge].caller == i; edge++) {
-            write_call(file, &view->rows.at[view->edges.at[edge].callee], view->edges.at[edge].calls, out);
+            __builtin_prefetch(
+                &file->positions.at[view->edges.at[MIN(edge + PREFETCH_STEP, view->edges.count - 1)].callee]);
+            write_call(file, view->edges.at[edge].callee, view->edges.at[edge].calls, out);
             write_costs(file, row->line, COST_ALONG_EDGE, edge, out);
         }
     }
@@ -166,11 +207,11 @@ static void write_root(struct callgrind *file, struct out *out)
         if (other_calls <= 0 && !has_other_cost)
             continue;
         if (!has_begun) {
-            out_byte(out, '\n');
-            write_function(file, &(struct row){STR("(root)"), .function = NONE}, false, out);
+            struct position root = position_of(file, &(struct row){STR("(root)"), .function = NONE});
+            write_caller(file, &root, out);
             has_begun = true;
         }
-        write_call(file, &view->rows.at[i], other_calls, out);
+        write_call(file, i, other_calls, out);
         write_costs(file, 0, COST_FROM_OUTSIDE, i, out);
     }
 }
@@ -204,9 +245,11 @@ static void write_head(const struct callgrind *file, struct out *out)
 static void callgrind_deinit(struct callgrind *file)
 {
     vec_free(&file->events);
-    interner_free(&file->objects);
-    interner_free(&file->files);
-    interner_free(&file->functions);
+    for (enum name_kind kind = 0; kind < NAME_KINDS; kind++) {
+        interner_free(&file->names[kind]);
+        vec_free(&file->is_written[kind]);
+    }
+    vec_free(&file->positions);
     arena_free(&file->arena);
 }
 

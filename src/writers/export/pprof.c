@@ -1,17 +1,9 @@
-// pprof's profile.proto (github.com/google/pprof/proto), compressed. Each row is a location, and each thread a label.
+// pprof's profile.proto, compressed. Each row is a location, and each thread a label.
 #include "base/protobuf.h"
+#include "profile/pprof_fields.h"
 #include "writers/encode.h"
 #include "writers/export/export.h"
 
-enum { PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATION, PROFILE_FUNCTION, PROFILE_STRING };
-enum { PROFILE_COMMENT = 13, PROFILE_DEFAULT_SAMPLE_TYPE };
-enum { TYPE_NAME = 1, TYPE_UNIT };
-enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
-enum { LABEL_KEY = 1, LABEL_TEXT, LABEL_NUMBER };
-enum { MAPPING_ID = 1, MAPPING_FILE = 5, MAPPING_BUILD_ID, MAPPING_HAS_FUNCTIONS };
-enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
-enum { LINE_FUNCTION = 1, LINE_NUMBER };
-enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE };
 enum { MOST_VARINT_BYTES = 5 }; // of 32 bits
 
 struct pprof {
@@ -34,7 +26,7 @@ static void put_text(struct pprof *pprof, struct out *out, unsigned field, struc
 static void add_type(struct pprof *pprof, struct whole_unit unit, int64_t *values)
 {
     vec_push(&pprof->types, (struct sample_type){unit, values});
-    size_t type = proto_begin(&pprof->message, PROFILE_SAMPLE_TYPE);
+    size_t type = proto_begin(&pprof->message, PPROF_SAMPLE_TYPE);
     put_text(pprof, &pprof->message, TYPE_NAME, unit.name);
     put_text(pprof, &pprof->message, TYPE_UNIT, str_equal(unit.unit, STR("samples")) ? STR("count") : unit.unit);
     proto_end(&pprof->message, type);
@@ -52,7 +44,7 @@ static void add_metric(struct pprof *pprof, const struct export_job *job, const 
     }
     add_type(pprof, whole_unit_for(job, metric, step, &pprof->arena), values);
     if (metric == view->metric)
-        put_text(pprof, &pprof->message, PROFILE_DEFAULT_SAMPLE_TYPE, vec_last(&pprof->types)->unit.name);
+        put_text(pprof, &pprof->message, PPROF_DEFAULT_TYPE, vec_last(&pprof->types)->unit.name);
 }
 
 static void add_types(struct pprof *pprof, const struct export_job *job)
@@ -94,13 +86,13 @@ static void put_sample(struct pprof *pprof, uint32_t branch, struct str location
 {
     bool has_cost = false;
     vec_each (type, &pprof->types)
-        has_cost |= whole_value(&type->unit, type->values[branch]) != 0;
+        has_cost |= type->values[branch] && type->values[branch] != ABSENT;
     if (!has_cost)
         return;
     struct out *out = &pprof->message;
-    size_t sample = proto_begin(out, PROFILE_SAMPLE);
-    proto_bytes(out, SAMPLE_LOCATIONS, locations);
-    size_t values = proto_begin(out, SAMPLE_VALUES);
+    size_t sample = proto_begin(out, PPROF_SAMPLE);
+    proto_bytes(out, SAMPLE_LOCATION, locations);
+    size_t values = proto_begin(out, SAMPLE_VALUE);
     vec_each (type, &pprof->types)
         proto_varint(out, whole_value(&type->unit, type->values[branch]));
     proto_end(out, values);
@@ -113,8 +105,9 @@ static void put_samples(struct pprof *pprof)
     const struct view *view = pprof->view;
     SCOPED(out_free) struct out labels = {0}, id = {0};
     // The leaf comes first, so the stack grows down from the end.
-    AUTO_FREE char *room = NEW(char, view->tree.branches.count *MOST_VARINT_BYTES);
-    char *end = room + view->tree.branches.count * MOST_VARINT_BYTES, *start = end;
+    size_t size = view->tree.branches.count * MOST_VARINT_BYTES;
+    AUTO_FREE char *room = memory_resize(NULL, size, 1);
+    char *end = room + size, *start = end;
     for (struct walk walk = {0}; tree_walk(&view->tree, &walk);) {
         uint32_t row = view->tree.branches.at[walk.branch].row;
         id.size = 0;
@@ -124,11 +117,13 @@ static void put_samples(struct pprof *pprof)
             labels.size = 0;
         else
             put_thread(pprof, &labels, &view->profile->threads.at[view->rows.at[row].thread]);
-        start += walk.is_leaving ? id.size : -id.size;
-        if (!walk.is_leaving && id.size)
-            memcpy(start, id.buffer, id.size);
-        if (!walk.is_leaving)
-            put_sample(pprof, walk.branch, str_between(start, end), out_text(&labels));
+        if (walk.is_leaving) {
+            start += id.size;
+            continue;
+        }
+        if (id.size)
+            memcpy(start -= id.size, id.buffer, id.size);
+        put_sample(pprof, walk.branch, str_between(start, end), out_text(&labels));
     }
 }
 
@@ -138,7 +133,7 @@ static uint32_t mapping_id(struct pprof *pprof, const struct function *function)
     size_t count = pprof->modules.keys.count;
     uint32_t id = interner_add(&pprof->modules, function ? function->module : STR("")) + 1;
     if (id > count) {
-        size_t mapping = proto_begin(&pprof->message, PROFILE_MAPPING);
+        size_t mapping = proto_begin(&pprof->message, PPROF_MAPPING);
         proto_number(&pprof->message, MAPPING_ID, id);
         put_text(pprof, &pprof->message, MAPPING_FILE, pprof->modules.keys.at[id - 1]);
         proto_number(&pprof->message, MAPPING_HAS_FUNCTIONS, 1);
@@ -156,7 +151,7 @@ static uint32_t function_id(struct pprof *pprof, const struct row *row)
     size_t count = pprof->functions.keys.count;
     uint32_t id = numbering_add(&pprof->functions, pair_key(name, file)) + 1;
     if (id > count) {
-        size_t begun = proto_begin(&pprof->message, PROFILE_FUNCTION);
+        size_t begun = proto_begin(&pprof->message, PPROF_FUNCTION);
         proto_number(&pprof->message, FUNCTION_ID, id);
         proto_number(&pprof->message, FUNCTION_NAME, name);
         // Where the two are equal, pprof shortens the name, and would join functions that differ.
@@ -173,7 +168,7 @@ static void put_location(struct pprof *pprof, uint32_t index)
     const struct row *row = &pprof->view->rows.at[index];
     struct out *out = &pprof->message;
     uint32_t mapping = mapping_id(pprof, row_function(pprof->view, row)), function = function_id(pprof, row);
-    size_t location = proto_begin(out, PROFILE_LOCATION);
+    size_t location = proto_begin(out, PPROF_LOCATION);
     proto_number(out, LOCATION_ID, index + 1);
     proto_number(out, LOCATION_MAPPING, mapping);
     proto_number(out, LOCATION_ADDRESS, row->site == NONE ? 0 : pprof->view->profile->sites.at[row->site].address);
@@ -187,10 +182,10 @@ static void put_location(struct pprof *pprof, uint32_t index)
 static void put_comments(struct pprof *pprof)
 {
     vec_each (fact, &pprof->view->profile->facts)
-        put_text(pprof, &pprof->message, PROFILE_COMMENT,
+        put_text(pprof, &pprof->message, PPROF_COMMENT,
                  arena_printf(&pprof->arena, "%s: %.*s", fact->label, STR_ARG(fact->value)));
     if (pprof->view->estimated & SHOWS_TREE)
-        put_text(pprof, &pprof->message, PROFILE_COMMENT, STR("The stacks are estimated from callers and callees."));
+        put_text(pprof, &pprof->message, PPROF_COMMENT, STR("The stacks are estimated from callers and callees."));
 }
 
 static void pprof_deinit(struct pprof *pprof)
@@ -220,7 +215,7 @@ static struct error *write_pprof(const struct export_job *job, struct out *out)
             put_location(&pprof, order[i]);
     put_comments(&pprof);
     vec_each (text, &pprof.strings.keys)
-        proto_bytes(&pprof.message, PROFILE_STRING, *text);
+        proto_bytes(&pprof.message, PPROF_STRING, *text);
     out_gzip(out, out_text(&pprof.message));
     return NULL;
 }

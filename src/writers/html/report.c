@@ -1,5 +1,6 @@
 #include "writers/html/report.h"
 
+#include "base/parallel.h"
 #include "base/sort.h"
 #include "writers/html/report_tables.h"
 #include "writers/picture.h"
@@ -11,6 +12,7 @@ enum { FINEST_INVERTED = 20000 }; // callers with less than this part of the tot
 struct content {
     const struct view *view;
     const struct listings *listings;
+    struct tree *tree; // the view's, whose children get sorted
     uint32_t *order, *places;
     struct tree inverted;
     VEC(struct keyed) edges; // largest first
@@ -126,17 +128,17 @@ static void add_graphs(struct page *page, const struct content *content, size_t 
 }
 
 struct listed_edges {
-    const struct content *content;
-    const uint32_t *list;
+    const struct view *view;
+    const struct edge *list; // between places in the table of rows
 };
 
 static void fill_edge(const void *context, size_t place, struct cell *cells)
 {
     const struct listed_edges *edges = context;
-    const struct view *view = edges->content->view;
-    const struct edge *edge = &view->edges.at[edges->list[place]];
-    cells[0] = cell_unsigned(CELL_ID, edges->content->places[edge->caller]);
-    cells[1] = cell_unsigned(CELL_ID, edges->content->places[edge->callee]);
+    const struct view *view = edges->view;
+    const struct edge *edge = &edges->list[place];
+    cells[0] = cell_unsigned(CELL_ID, edge->caller);
+    cells[1] = cell_unsigned(CELL_ID, edge->callee);
     cells[2] = cell_amount(view->shows & SHOWS_TOTAL ? edge->total : ABSENT, view->metric->divisor);
     cells[3] = cell_amount(view->shows & SHOWS_EDGE_CALLS ? edge->calls : ABSENT, 1);
     cells[4] = edge->is_uncertain ? cell_unsigned(CELL_ID, 1) : (struct cell){0};
@@ -145,17 +147,18 @@ static void fill_edge(const void *context, size_t place, struct cell *cells)
 static void add_edges(struct page *page, const struct content *content, size_t row_count)
 {
     const struct view *view = content->view;
-    SCOPED_VEC(uint32_t) list = {0};
-    vec_each (item, &content->edges) {
-        const struct edge *edge = &view->edges.at[item->index];
-        if (list.count < 2 * page->most_items &&
-            MAX(content->places[edge->caller], content->places[edge->callee]) < row_count)
-            vec_push(&list, item->index);
+    SCOPED_VEC(struct edge) list = {0};
+    for (size_t i = 0; i < content->edges.count && list.count < 2 * page->most_items; i++) {
+        struct edge edge = view->edges.at[content->edges.at[i].index];
+        edge.caller = content->places[edge.caller];
+        edge.callee = content->places[edge.callee];
+        if (MAX(edge.caller, edge.callee) < row_count)
+            vec_push(&list, edge);
     }
     struct table table = {{{"caller"}, {"callee"}, {"total"}, {"calls"}, {"uncertain"}},
                           list.count,
                           fill_edge,
-                          .context = &(struct listed_edges){content, list.at}};
+                          .context = &(struct listed_edges){view, list.at}};
     page_table(page, PAGE_EDGES, list.count < view->edges.count ? "largest" : "all", STR(""), &table);
 }
 
@@ -203,6 +206,7 @@ static void group_by(const struct view *view, enum grain by, struct view *groups
     struct selection selection = view->selection;
     selection.by = by;
     selection.wants_tree = selection.wants_edges = selection.split_threads = false;
+    selection.only_rows = true;
     view_again(view, &selection, groups);
 }
 
@@ -212,6 +216,7 @@ static void split_by_thread(struct content *content)
     struct selection selection = view->selection;
     selection.split_threads = true;
     selection.wants_edges = false;
+    selection.only_tree = true;
     view_again(view, &selection, &content->split);
     if (!content->split.rows.count)
         return;
@@ -238,28 +243,59 @@ static bool has_modules(const struct names *names)
     return false;
 }
 
-static void content_init(struct content *content, struct view *view)
+static void prepare_trees(struct content *content)
 {
-    content->order = view_order(view, view->shows & SHOWS_TOTAL ? SORT_TOTAL : SORT_SELF);
-    content->places = order_ranks(content->order, view->rows.count);
-    if (view->shows & SHOWS_TREE) {
-        tree_sort(&view->tree, NULL);
-        tree_invert(&view->tree, MAX(view->total / FINEST_INVERTED, 1), &content->inverted);
-        tree_sort(&content->inverted, NULL);
-    }
+    const struct view *view = content->view;
+    if (!(view->shows & SHOWS_TREE))
+        return;
+    tree_sort(content->tree, NULL);
+    tree_invert(content->tree, MAX(view->total / FINEST_INVERTED, 1), &content->inverted);
+    tree_sort(&content->inverted, NULL);
+}
+
+static void prepare_threads(struct content *content)
+{
+    const struct view *view = content->view;
+    if (view->profile->threads.count)
+        group_by(view, BY_THREAD, &content->threads);
+    if (content->threads.rows.count > 1 && view->branch_of_node && !view->selection.split_threads)
+        split_by_thread(content);
+}
+
+static void prepare_groups(struct content *content)
+{
+    if (has_modules(content->view->names))
+        group_by(content->view, BY_MODULE, &content->modules);
+    if (content->view->profile->knows & KNOWS_TYPES)
+        group_by(content->view, BY_TYPE, &content->types);
+}
+
+static void prepare_edges(struct content *content)
+{
+    const struct view *view = content->view;
+    vec_reserve(&content->edges, view->edges.count);
     vec_each (edge, &view->edges) {
         int64_t weight = view->shows & SHOWS_TOTAL ? edge->total : edge->calls;
         vec_push(&content->edges, (struct keyed){key_falling(MAX(weight, 0)), edge - view->edges.at});
     }
     sort_keyed(content->edges.at, content->edges.count);
-    if (view->profile->threads.count)
-        group_by(view, BY_THREAD, &content->threads);
-    if (content->threads.rows.count > 1 && view->branch_of_node && !view->selection.split_threads)
-        split_by_thread(content);
-    if (has_modules(view->names))
-        group_by(view, BY_MODULE, &content->modules);
-    if (view->profile->knows & KNOWS_TYPES)
-        group_by(view, BY_TYPE, &content->types);
+}
+
+// No part reads what another writes.
+static void (*const preparations[])(struct content *) = {prepare_threads, prepare_trees, prepare_groups, prepare_edges};
+
+static void prepare_part(void *content, size_t index, unsigned worker)
+{
+    (void)worker;
+    preparations[index](content);
+}
+
+static void content_init(struct content *content)
+{
+    const struct view *view = content->view;
+    content->order = view_order(view, view->shows & SHOWS_TOTAL ? SORT_TOTAL : SORT_SELF);
+    content->places = order_ranks(content->order, view->rows.count);
+    parallel_for(COUNT_OF(preparations), prepare_part, content);
 }
 
 static void content_deinit(struct content *content)
@@ -279,8 +315,8 @@ void report_write(const struct report *report, struct out *out)
 {
     const struct view *view = report->view;
     const struct metric *metric = view->metric;
-    SCOPED(content_deinit) struct content content = {view, report->listings};
-    content_init(&content, report->view);
+    SCOPED(content_deinit) struct content content = {view, report->listings, &report->view->tree};
+    content_init(&content);
     page_write(&(struct page_plan){"profile", view_title(view), metric_noun(metric), metric->seconds, view->total,
                                    metric->divisor, report->messages, fill_report, &content},
                out);

@@ -56,6 +56,8 @@ struct listed_rows {
     const uint32_t *order;
     const struct listings *listings;
     struct arena *arena;
+    struct interner image_names;
+    VEC(const struct image *) images; // beside the names
 };
 
 // "0x401a2c", and "0x401a2c (0001:00000a2c)" where the symbols number their sections.
@@ -122,14 +124,21 @@ static void fill_thread(const struct thread *thread, struct cell *cells)
     }
 }
 
-static void fill_module(const struct profile *profile, struct str name, struct cell *cells)
+static void index_images(struct listed_rows *rows)
 {
-    vec_each (image, &profile->images) {
-        if (image->path.size && str_equal(path_base_name(image->path), name)) {
-            cells[SYMBOLS_FILE] = cell_text(str_equal(image->path, name) ? STR("") : image->path);
-            cells[SEGMENTS] = cell_text(image->detail);
-        }
-    }
+    vec_each (image, &rows->view->profile->images)
+        if (image->path.size)
+            *vec_slot(&rows->images, interner_add(&rows->image_names, path_base_name(image->path))) = image;
+}
+
+static void fill_module(const struct listed_rows *rows, struct str name, struct cell *cells)
+{
+    uint32_t index = interner_find(&rows->image_names, name);
+    if (index == NONE)
+        return;
+    const struct image *image = rows->images.at[index];
+    cells[SYMBOLS_FILE] = cell_text(str_equal(image->path, name) ? STR("") : image->path);
+    cells[SEGMENTS] = cell_text(image->detail);
 }
 
 static struct cell figure_cell(const struct view *view, uint32_t index, enum sort_key key)
@@ -158,7 +167,7 @@ static void fill_row(const void *context, size_t place, struct cell *cells)
     if (row->thread != NONE && by == BY_THREAD)
         fill_thread(&view->profile->threads.at[row->thread], cells);
     if (by == BY_MODULE)
-        fill_module(view->profile, row->name, cells);
+        fill_module(rows, row->name, cells);
     if (row->cycle && by != BY_MODULE)
         cells[CYCLE] = cell_unsigned(CELL_ID, row->cycle);
     if (index < view->function_counts.count)
@@ -173,6 +182,7 @@ static void add_table(struct page *page, struct listed_rows rows, size_t count)
     enum grain by = view->selection.by;
     SCOPED(arena_free) struct arena arena = {0};
     rows.arena = &arena;
+    index_images(&rows);
     struct table table = {.row_count = count, .fill = fill_row, .context = &rows};
     memcpy(table.columns, common_columns, sizeof common_columns);
     table.columns[NAME] = (struct column){"name", grain_title(by)};
@@ -181,6 +191,8 @@ static void add_table(struct page *page, struct listed_rows rows, size_t count)
         table.columns[FIRST_THREAD_FIGURE + i] =
             (struct column){thread->figures.at[i].key, thread->figures.at[i].title};
     page_table(page, PAGE_TABLES, keys[by], str_of(titles[by]), &table);
+    interner_free(&rows.image_names);
+    vec_free(&rows.images);
 }
 
 void report_add_rows(struct page *page, const struct view *view, const uint32_t *order, size_t count,
