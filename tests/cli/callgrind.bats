@@ -64,6 +64,13 @@ ROWS='.rows[] | [.name, .self, .total, .calls]'
     refused "needs callers" graph out
 }
 
+@test "a Cachegrind file that lacks its summary, or differs from it, is reported" {
+    printf 'desc: I1 cache: 65536 B\ncmd: ./a\nevents: Ir\nfl=a.c\nfn=f\n1 5\n' >out
+    holds "$(query .warnings top out)" "cut short at line 6"
+    same "$(query .warnings top - < <(cat out - <<<'summary: 5'))" '[]'
+    holds "$(query .warnings top - < <(cat out - <<<'summary: 7'))" "add up to 5, but its summary: line says 7"
+}
+
 @test "files add up, though their names are numbered apart and their events differ" {
     printf 'events: Dr Ir\nob=(1) /lib/libc.so.6\nfl=(1) ???\nfn=(1) memchr\n0 1 7\n' >other
     same "$(figure memchr self top "$P" other) $(figure memchr self top "$P" other --metric Dr)" "257 81"

@@ -37,10 +37,10 @@ static inline struct error *read_line(struct callgrind_parser *parser, struct st
     return is_header_line(line) ? callgrind_read_header(parser, line) : callgrind_read_specification(parser, line);
 }
 
-// A last line without its end may have lost digits, so it does not count if more was due.
+// Says whether a last line without its end counts. It may have lost digits, if the totals were still to come.
 static bool read_unended_line(struct callgrind_parser *parser, struct str line)
 {
-    if (parser->awaits_totals && !str_starts(line, "totals:"))
+    if (parser->awaits_totals && !is_header_line(line))
         return false;
     struct error *error = read_line(parser, line);
     bool is_sound = !error;

@@ -16,13 +16,13 @@ static struct error *read_position_names(struct callgrind_parser *parser, struct
     return NULL;
 }
 
-static void check_totals(struct callgrind_parser *parser, struct str costs)
+static void check_totals(struct callgrind_parser *parser, struct str key, struct str costs)
 {
     int64_t stated;
     if (scan_cost(&costs, &stated) && stated != parser->part_cost)
         messages_warn(parser->reading->messages,
-                      "%.*s: the costs add up to %" PRId64 ", but its totals: line says %" PRId64 "; it may be damaged",
-                      STR_ARG(*vec_last(&parser->reading->profile->files)), parser->part_cost, stated);
+                      "%.*s: the costs add up to %" PRId64 ", but its %.*s: line says %" PRId64 "; it may be damaged",
+                      STR_ARG(*vec_last(&parser->reading->profile->files)), parser->part_cost, STR_ARG(key), stated);
     parser->part_cost = 0;
     parser->awaits_totals = false;
 }
@@ -42,7 +42,9 @@ static void read_description(struct callgrind_parser *parser, struct str key, st
     struct profile *profile = parser->reading->profile;
     uint64_t id;
     if (str_is(key, "creator"))
-        parser->is_from_callgrind = str_starts(value, "callgrind-");
+        parser->writer = str_starts(value, "callgrind-") ? CALLGRIND : OTHER_WRITER;
+    else if (str_is(key, "desc") && str_starts(value, "I1 cache:") && parser->writer != CALLGRIND)
+        parser->writer = CACHEGRIND;
     else if (str_is(key, "cmd"))
         profile_add_fact(profile, "Command", value);
     else if (str_is(key, "pid"))
@@ -60,15 +62,17 @@ struct error *callgrind_read_header(struct callgrind_parser *parser, struct str 
     struct str key = scan_until(&line, ':'), value = str_trim(line);
     if (str_is(key, "events")) {
         parser->part_cost = 0;
-        parser->awaits_totals = parser->is_from_callgrind;
+        parser->awaits_totals = parser->writer != OTHER_WRITER;
         return events_list(&parser->all->events, value);
     }
     if (str_is(key, "event"))
         return events_define(&parser->all->events, value);
     if (str_is(key, "positions"))
         return read_position_names(parser, value);
-    if (str_is(key, "totals"))
-        check_totals(parser, value);
+    // Callgrind's summary comes before the costs, and may exceed them.
+    if (str_is(key, "totals") ||
+        (str_is(key, "summary") && parser->writer == CACHEGRIND && parser->function.name != NONE))
+        check_totals(parser, key, value);
     else
         read_description(parser, key, value);
     return NULL;

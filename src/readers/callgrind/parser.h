@@ -36,8 +36,8 @@ struct callgrind_parser {
     uint64_t process_id;
     uint32_t root; // ROOT, or the node of the part's thread
     size_t position_count, address_column, line_column;
-    bool is_from_callgrind;
-    bool awaits_totals; // Callgrind ends each part with them
+    enum { OTHER_WRITER, CALLGRIND, CACHEGRIND } writer;
+    bool awaits_totals; // these two end each part with them
 
     // From the body.
     struct aliases aliases[NAME_KINDS];
