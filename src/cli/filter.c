@@ -27,7 +27,7 @@ static void say_messages(void *run)
     run_say(run);
 }
 
-struct error *run_filter_log(struct run *run, enum filter_scope scope, struct input *input, struct out *out)
+static struct error *filter_input(struct run *run, enum filter_scope scope, struct input *input, struct out *out)
 {
     SCOPED_VEC(struct filter_pattern) patterns = {0};
     vec_each (option, &run->options)
@@ -49,6 +49,20 @@ struct error *run_filter_log(struct run *run, enum filter_scope scope, struct in
     if (unnamed && run_option(run, "strict"))
         run->status = 1;
     return NULL;
+}
+
+struct error *run_filter_logs(struct run *run, enum filter_scope scope, const char *const *paths, size_t count,
+                              const char *output_path)
+{
+    struct out *out = NULL;
+    for (size_t i = 0; i < MAX(count, 1); i++) {
+        SCOPED(input_close_at) struct input *input = NULL;
+        TRY(error_context(input_open(count ? paths[i] : "-", &input), "%s", count ? paths[i] : "standard input"));
+        if (!out)
+            TRY(output_path ? run_output_to(run, output_path, &out) : run_output(run, OUTPUT_STREAM, &out));
+        TRY(filter_input(run, scope, input, out));
+    }
+    return output_path ? error_context(out_flush(out), "%s", output_path) : NULL;
 }
 
 // A log may quote a map or hold a JIT's, so only a binary or a file that is named as a map is taken for symbols.
@@ -78,17 +92,7 @@ static struct error *run_filter(struct run *run)
         else
             vec_push(&logs, *operand);
     }
-    if (!logs.count)
-        vec_push(&logs, "-");
-    struct out *out = NULL;
-    vec_each (path, &logs) {
-        SCOPED(input_close_at) struct input *input = NULL;
-        TRY(error_context(input_open(*path, &input), "%s", *path));
-        if (!out)
-            TRY(run_output(run, OUTPUT_STREAM, &out));
-        TRY(run_filter_log(run, FILTER_ALL, input, out));
-    }
-    return NULL;
+    return run_filter_logs(run, FILTER_ALL, logs.at, logs.count, NULL);
 }
 
 const struct command filter_command = {
@@ -98,9 +102,8 @@ const struct command filter_command = {
     .description =
         "Adds function, file, line and inlined calls to the addresses in a log or on standard input, and keeps every "
         "other byte. It knows sanitizer reports, glibc backtraces, gdb, Rust, Android, Apple and Windows crashes, "
-        "Linux "
-        "oopses, ESP-IDF, Zephyr and Cortex-M faults, LLVM markup, perf script, folded stacks, Dolphin's JIT_PPC_ "
-        "blocks and CLR Profiler logs. Any other number is named if it lies in known code.\n"
+        "Linux oopses, ESP-IDF, Zephyr and Cortex-M faults, LLVM markup, perf script, folded stacks, Dolphin's "
+        "JIT_PPC_ blocks and CLR Profiler logs. Any other number is named if it lies in known code.\n"
         "Modules and their load addresses come from the log itself, or from -e. Each line is answered at once, so a "
         "serial console can be piped through it. At the end it says what was left unnamed, and why.",
     .examples = "hotsym filter -e app < crash.log\n"

@@ -1,8 +1,9 @@
 #include "filter/calls.h"
 
 #include "base/cursor.h"
+#include "filter/target.h"
 
-enum { LONGEST_CALL = 7, PAGE_BYTES = 4096, MOST_ANCHORS = 32, MOST_TESTED = 256 };
+enum { LONGEST_CALL = 7, MOST_ANCHORS = 32, MOST_TESTED = 256 };
 
 // The length of opcode FF with this ModRM byte and the byte after it.
 static size_t x86_indirect_length(uint8_t mod_rm, uint8_t sib)

@@ -3,9 +3,10 @@
 // edit the log. Edits go forward only, and a row must pass over its own edits, so that a second run changes nothing.
 #pragma once
 
-#include "base/scan.h"
+#include "filter/evidence.h"
 #include "filter/filter.h"
 #include "filter/spot.h"
+#include "filter/text.h"
 
 // A recogniser sees this much on each side of a cue. On a longer line, or far into one that is crowded with cues, it
 // sees only its close neighbourhood.
@@ -28,17 +29,16 @@ struct recogniser {
     enum origin origin;
     enum role top, caller;
     const char *replaces; // how the text starts that it may replace, which an unfinished line has to hold back
-    // Hints that let a LONG_RUN be passed over: what the byte before `before` must be, and that it must be in known
-    // code.
-    const char *earlier;
+    // These two let a LONG_RUN be passed over unread.
+    const char *earlier; // what the byte before `before` must be
     bool is_only_for_code;
     // Optional: a quick test that changes nothing, made before the cue's line is found.
     bool (*glance)(const struct cue *cue);
     // Optional, for a mark: the run-time address that it will probably look up, from the text that starts with it.
     bool (*foresee)(struct str text, uint64_t *address);
     bool needs_no_line;
-    bool
-        is_stateless; // it needs only the given symbols, and counts its failures under no binary: any thread may run it
+    // It needs only the given symbols, and counts its failures under no binary, so any thread may run it.
+    bool is_stateless;
 };
 
 // Null past the last. Earlier rows come first.
@@ -52,9 +52,11 @@ struct memory {
     VEC(struct binary *) apple_images, markup_modules;
     struct numbering hopeless; // stretches of memory whose load address could not be inferred
     uint64_t program_counter;  // the last one in a register dump
-    bool follows_trampoline, has_esp_hash;
+    uint64_t kernel_fault;     // the link address of the last faulting line in an oops
+    size_t glibc_depth;        // frames so far in this backtrace
     const struct source *esp_application;
     char esp_hash[65];
+    bool has_esp_hash;
     enum { CLR_UNPLACED, CLR_PLACED, CLR_LOST } clr;
 };
 
@@ -63,10 +65,10 @@ struct log {
     struct target target;
     struct spots spots;
     struct memory memory;
-    const struct spot *last_named; // by the latest log_name; or null
+    const struct spot *last_spot; // of the latest log_name, with a name or without; or null
     struct out *out;
-    struct error *error; // to be returned once the whole log is copied
-    vec_u64 *strays;     // if set, collects run-time addresses that are in no known code
+    struct error *error;      // to be returned once the whole log is copied
+    struct numbering *strays; // if set, collects run-time addresses that are in no known code
 
     struct str text;    // what has arrived, from a little before the current line
     uint64_t offset;    // of `text` in the log
@@ -78,6 +80,7 @@ struct log {
     uint64_t waited_until;         // nothing more came after this offset, so no cue before it waits again
     size_t wanted;                 // if not 0, the cue is to be offered again when `text` has this size
     bool is_helper;                // of the one engine that reads the log in order
+    bool is_scout;                 // see cue_check_build
     struct out scratch;
 };
 
@@ -152,7 +155,8 @@ struct mention {
     } need;
     bool has_run_address; // besides `position`, which tells where the binary was loaded
     uint64_t run_address;
-    bool tests_build; // the producer's word that a call is there can be trusted
+    enum call_claim call;
+    struct function_claim function;
 };
 
 // With the origin and the role that the recogniser's row states. `binary` may be null for FROM_PROCESS.
@@ -162,11 +166,18 @@ static inline struct mention cue_mention(const struct cue *cue, struct binary *b
     return (struct mention){{binary, row->origin, address}, is_caller ? row->caller : row->top};
 }
 
+// Call this before the first frame of a binary, since the frames that show another build may come after it. It has a
+// scout read on a little, once for each source. If it fails, as cue_look_ahead.
+bool cue_check_build(struct cue *cue, struct binary *binary);
+
 // What to write for it; or null, and then the summary accounts for it. Valid until the next call.
 const struct spot *log_name(struct log *log, struct mention mention);
 
 // Puts " [function+0x1c at file:line]" at a place in the line, unless such a note is there. Gives true.
 bool cue_note(struct cue *cue, const char *at, struct mention mention);
+
+// A symbol as its file spells it, in whatever encoding, unless it holds a control code.
+void symbol_write(const struct symbol *symbol, struct out *out);
 
 // The length of the note that `text` starts with, or 0.
 size_t note_length(struct str text);
@@ -180,27 +191,3 @@ bool cue_write_frames(struct cue *cue, struct str replaced, const struct spot *s
 
 // As the cue's line ends.
 const char *cue_line_end(const struct cue *cue);
-
-// What follows the last CR or LF. Consoles end lines with either.
-struct str last_line(struct str text);
-
-// A gap is blanks and colour codes.
-size_t color_length(struct str text);
-struct str without_end_colors(struct str text);
-struct str without_end_gap(struct str text);
-bool scan_gap(struct str *text); // whether it held a blank
-
-// Removes a gap and then `word` from the end, if no letter or digit is joined to it.
-bool strip_last_word(struct str *text, const char *word);
-
-// The run of such bytes that `text` ends with.
-struct str last_run(struct str text, bool (*fits)(char byte));
-
-// The same, without the tail of a colour code that it is joined to.
-struct str last_word(struct str text, bool (*fits)(char byte));
-
-// Whether the text ends with a frame number, as "#12 ".
-bool ends_with_frame_number(struct str text, uint64_t *number);
-
-// Reads " (BuildId: 0a1b…)".
-bool scan_build_id(struct str *text, struct identity *identity);

@@ -245,6 +245,15 @@ void engine_run(struct engine *engine, const char *end)
     log->resume = resume;
 }
 
+void engine_try(struct engine *engine, struct str text, const char *start)
+{
+    struct log *log = &engine->log;
+    log->text = text;
+    log->copied = log->resume = start;
+    log->waited_until = UINT64_MAX;
+    engine_run(engine, str_end(text));
+}
+
 // How much of `text` comes before `head`, or before an end that could still become it.
 static size_t length_before(struct str text, const char *head)
 {

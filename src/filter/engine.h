@@ -32,5 +32,8 @@ void engine_run(struct engine *engine, const char *end);
 // The same without the user's patterns, and without copying what follows the last edit.
 void engine_take_cues(struct engine *engine, const char *end);
 
+// For an engine whose output is dropped: takes all of `text` from `start` on, and waits for nothing after it.
+void engine_try(struct engine *engine, struct str text, const char *start);
+
 // Of an unfinished line, the start that no recogniser would change whatever follows.
 struct str engine_settled_part(struct engine *engine, struct str line);

@@ -133,42 +133,27 @@ static struct error *run_stream(struct stream *stream)
     return NULL;
 }
 
-static void keep_distinct(vec_u64 *addresses)
-{
-    struct numbering seen = {0};
-    vec_each (address, addresses)
-        numbering_add(&seen, *address);
-    addresses->count = 0;
-    vec_append(addresses, seen.keys.at, seen.keys.count);
-    numbering_free(&seen);
-}
-
 // A trial run over the start of the log finds the addresses that nothing else explains.
 static struct error *settle_bases(struct catalog *catalog, const struct filter_options *options, struct input *input)
 {
     TRY(input_need(input, SAMPLE_BYTES));
-    AUTO_FREE vec_u64 strays = {0};
+    SCOPED(numbering_free) struct numbering strays = {0};
     SCOPED(out_free) struct out discarded = {0};
     SCOPED(engine_destroy_at) struct engine *engine = NULL;
     TRY(engine_create(catalog, options, &discarded, &engine));
-    struct log *log = &engine->log;
-    log->text = str_take(input->window, SAMPLE_BYTES);
-    log->copied = log->resume = log->text.at;
-    log->waited_until = UINT64_MAX;
-    log->strays = &strays;
-    engine_run(engine, str_end(log->text));
-    keep_distinct(&strays);
+    engine->log.strays = &strays;
+    engine_try(engine, str_take(input->window, SAMPLE_BYTES), input->window.at);
     vec_each (entry, &catalog->sources) {
         struct source *source = *entry;
         uint64_t bias;
         if (source->base_kind == BASE_AUTO && !source->is_used &&
-            calls_infer_bias(source->module, strays.at, strays.count, &bias)) {
+            calls_infer_bias(source->module, strays.keys.at, strays.keys.count, &bias)) {
             source_infer_bias(source, bias);
             messages_note(catalog->messages, "%s: chose the base 0x%" PRIx64 ", at which the addresses follow calls",
                           source->module->path, source->module->base + bias);
         }
     }
-    return strays.count ? catalog_infer_bases(catalog, strays.at, strays.count) : NULL;
+    return strays.keys.count ? catalog_infer_bases(catalog, strays.keys.at, strays.keys.count) : NULL;
 }
 
 struct error *filter_log(struct catalog *catalog, const struct filter_options *options, struct input *input,

@@ -1,32 +1,30 @@
 // Naming an address, and writing its name into the log.
-#include "filter/calls.h"
 #include "filter/cue.h"
-
-// A program that was built again since it wrote the log has its calls in other places.
-static void weigh_return(struct target *target, struct spot *spot)
-{
-    const struct module *module = spot->source->module;
-    struct standing *standing = target_standing(target, spot->source);
-    bool is_x86 = module->machine == MACHINE_X86 || module->machine == MACHINE_X86_64;
-    spot->is_weighed = true;
-    if (standing->is_confirmed || (spot->role == ROLE_ADJUSTED && !is_x86))
-        return;
-    enum match call = call_ends_at(module, spot->address + (spot->role == ROLE_ADJUSTED));
-    standing->returns += call == MATCH_YES;
-    standing->false_returns += call == MATCH_NO;
-    if (call == MATCH_NO && standing->false_returns >= 2 && standing->false_returns > standing->returns)
-        messages_warn(target->catalog->messages,
-                      "%s is probably another build than the log's, for it has no calls where the log's frames "
-                      "return; its names may be wrong, so pass the build that ran with -e",
-                      module->path);
-}
 
 static void count_unnamed(struct log *log, const struct mention *mention, enum obstacle obstacle)
 {
     if (log->strays && obstacle != OBSTACLE_OTHER_BUILD && mention->position.origin == FROM_PROCESS)
-        vec_push(log->strays, mention->position.address);
+        numbering_add(log->strays, mention->position.address);
     if (mention->need == NEEDS_NAME || obstacle == OBSTACLE_OTHER_BUILD)
         mention->position.binary->unnamed[obstacle]++;
+}
+
+// Says whether the source still stands.
+static bool check_claims(struct log *log, const struct mention *mention, struct spot *spot)
+{
+    struct target *target = &log->target;
+    const struct standing *standing = target_standing(target, spot->source);
+    if (standing->is_confirmed)
+        return true;
+    if (mention->function.name.size)
+        evidence_check_function(target, spot->source, spot->address, mention->function);
+    if (mention->call && !spot->is_weighed) {
+        spot->is_weighed = true;
+        bool is_scouted = log_offset_of(log, log->line_start) < standing->scouted_until;
+        if (!is_scouted && evidence_weigh_call(target, spot, mention->call) && !log->is_scout)
+            evidence_judge_calls(target, spot->source);
+    }
+    return target_source(target, mention->position.binary);
 }
 
 const struct spot *log_name(struct log *log, struct mention mention)
@@ -38,11 +36,13 @@ const struct spot *log_name(struct log *log, struct mention mention)
         target_place(target, position->binary, mention.run_address, position->address);
     struct spot *spot =
         obstacle ? NULL : spots_find(&log->spots, position->binary->source, position->address, mention.role);
-    if (spot && mention.tests_build && !spot->is_weighed)
-        weigh_return(target, spot);
-    log->last_named = spot && spot->symbol ? spot : NULL;
-    if (!log->last_named) {
-        count_unnamed(log, &mention, obstacle ? obstacle : OBSTACLE_NO_SYMBOL);
+    if (spot && !check_claims(log, &mention, spot))
+        obstacle = OBSTACLE_OTHER_BUILD;
+    else if (spot && !spot->symbol)
+        obstacle = OBSTACLE_NO_SYMBOL;
+    log->last_spot = obstacle == OBSTACLE_OTHER_BUILD ? NULL : spot;
+    if (obstacle) {
+        count_unnamed(log, &mention, obstacle);
         return NULL;
     }
     if ((mention.need == NEEDS_LINES && !spot_count_lines(spot)) ||
@@ -51,6 +51,27 @@ const struct spot *log_name(struct log *log, struct mention mention)
     if (spot->symbol->flags & SYMBOL_MAY_HIDE && spot->offset)
         target_standing(target, spot->source)->uncertain++;
     return spot;
+}
+
+static inline bool has_control_code(struct str text)
+{
+    uint64_t odd = text.size < 8; // or not ASCII
+    for (size_t i = 0; text.size >= 8 && i < text.size; i += 8)
+        odd |= bytes_between(eight_bytes(text.at + MIN(i, text.size - 8)), ' ', '~') ^ EIGHT_TIMES(0x80);
+    for (size_t i = 0; odd && i < text.size; i++) {
+        uint8_t byte = text.at[i];
+        if (byte < ' ' || byte == 0x7f || (i && text.at[i - 1] == '\xc2' && byte >> 5 == 4))
+            return true;
+    }
+    return false;
+}
+
+void symbol_write(const struct symbol *symbol, struct out *out)
+{
+    if (has_control_code(symbol_name(symbol)))
+        out_safe(out, symbol_name(symbol));
+    else
+        out_str(out, symbol_name(symbol));
 }
 
 void frame_write_source(const struct frame *frame, bool with_column, struct out *out)

@@ -29,7 +29,7 @@ static void widen(struct target *target, uint64_t start, uint64_t end)
 
 void target_init(struct target *target, struct catalog *catalog, bool may_search)
 {
-    *target = (struct target){catalog, may_search, .nowhere.binding = BOUND, .lowest = UINT64_MAX};
+    *target = (struct target){catalog, catalog->messages, may_search, .nowhere.binding = BOUND, .lowest = UINT64_MAX};
     vec_each (source, &catalog->sources) {
         struct extent span = module_span((*source)->module);
         if ((*source)->is_given && span.start < span.end)
@@ -73,7 +73,7 @@ void target_place(struct target *target, struct binary *binary, uint64_t run_add
     struct extent span = module_span(binary->source->module);
     uint64_t bias = run_address - link_address;
     target_standing(target, binary->source)->has_moved = bias != binary->source->bias;
-    binary->source->is_used = true;
+    target_claim(target, binary->source);
     target_map(target, (struct mapping){span.start + bias, span.end + bias, span.start, FROM_LINK, binary});
 }
 
@@ -186,13 +186,12 @@ static enum obstacle settle_guess(struct target *target, struct binary *binary, 
 {
     struct source *source = binary->source;
     binary->binding = BOUND;
-    if (source->is_used || !module_holds_code(source->module, link_address)) {
+    if (target_standing(target, source)->is_claimed || !module_holds_code(source->module, link_address)) {
         binary->source = NULL;
         return OBSTACLE_NO_FILE;
     }
-    source->is_used = true;
-    messages_note(target->catalog->messages, "took %s for the program %.*s", source->module->path,
-                  STR_ARG(binary->wanted.path));
+    target_claim(target, source);
+    messages_note(target->messages, "took %s for the program %.*s", source->module->path, STR_ARG(binary->wanted.path));
     return OBSTACLE_NONE;
 }
 
@@ -212,4 +211,10 @@ enum obstacle target_locate(struct target *target, struct position *position, ui
     if (!obstacle && position->binary->binding == GUESSED)
         obstacle = settle_guess(target, position->binary, position->address - back);
     return obstacle;
+}
+
+struct binary *target_binary_at(struct target *target, uint64_t run_address)
+{
+    struct position position = {NULL, FROM_PROCESS, run_address};
+    return target_locate(target, &position, 0) == OBSTACLE_NO_CODE ? NULL : position.binary;
 }

@@ -11,7 +11,6 @@ static void forget(struct spots *spots)
     arena_free(&spots->arena);
     interner_free(&spots->texts);
     spots->index = (struct hash_index){0};
-    spots->arena = (struct arena){0};
     spots->texts = (struct interner){0};
 }
 

@@ -44,7 +44,7 @@ static void explain(struct messages *messages, const struct shortfall *shortfall
 
 uint64_t target_summarize(struct target *target)
 {
-    struct messages *messages = target->catalog->messages;
+    struct messages *messages = target->messages;
     AUTO_FREE vec_shortfall shortfalls = {0};
     collect(&shortfalls, &target->nowhere);
     vec_each (binary, &target->binaries)

@@ -12,6 +12,7 @@ void target_deinit(struct target *target)
 {
     vec_each (standing, &target->standings) {
         if (*standing) {
+            free((*standing)->refutation);
             hash_index_free(&(*standing)->first_named);
             vec_free(&(*standing)->next_named);
         }
@@ -32,6 +33,11 @@ struct standing *target_standing(struct target *target, const struct source *sou
         *(*slot)->itself = (struct binary){{str_of(source->module->path)}, (struct source *)source, BOUND};
     }
     return *slot;
+}
+
+void target_claim(struct target *target, struct source *source)
+{
+    source->is_used = target_standing(target, source)->is_claimed = true;
 }
 
 static bool same_binary(const void *binaries, uint32_t index, const void *key)
@@ -77,11 +83,12 @@ struct binary *target_program_or_library(struct target *target, struct str path,
 }
 
 // The one given file, if nothing else has claimed it and it could be this program under another name.
-static struct source *stand_in(const struct target *target, const struct binary *binary)
+static struct source *stand_in(struct target *target, const struct binary *binary)
 {
     struct source *only = NULL;
     vec_each (source, &target->catalog->sources) {
-        if (!(*source)->is_given || (*source)->is_used || path_is_library((*source)->module->name))
+        if (!(*source)->is_given || target_standing(target, *source)->is_claimed ||
+            path_is_library((*source)->module->name))
             continue;
         if (only)
             return NULL;
@@ -96,10 +103,8 @@ static struct source *search(struct target *target, const struct binary *binary)
     struct source *found = target->may_search ? catalog_search(target->catalog, &binary->wanted) : NULL;
     vec_each (source, &target->catalog->sources) {
         if (found && (*source)->is_given &&
-            identity_match(&(*source)->module->identity, &found->module->identity) == MATCH_YES) {
-            (*source)->is_used = true;
+            identity_match(&(*source)->module->identity, &found->module->identity) == MATCH_YES)
             return *source;
-        }
     }
     return found;
 }
@@ -139,7 +144,9 @@ static void bind(struct target *target, struct binary *binary)
         binary->source = namesake(target, binary);
     if (!binary->source && binary->lacks_folder)
         binary->source = search_system(target, binary);
-    if (!binary->source && (binary->source = stand_in(target, binary))) {
+    if (binary->source) {
+        target_claim(target, binary->source);
+    } else if ((binary->source = stand_in(target, binary))) {
         binary->binding = GUESSED;
         error = catalog_check_build(catalog, binary->source, &binary->wanted);
     }
@@ -150,7 +157,7 @@ static void bind(struct target *target, struct binary *binary)
     standing->is_confirmed |= identity_match(&binary->source->module->identity, &binary->wanted.identity) == MATCH_YES;
     if (error)
         binary->binding = REFUSED;
-    messages_demote(catalog->messages, error);
+    messages_demote(target->messages, error);
 }
 
 struct source *target_source(struct target *target, struct binary *binary)
@@ -170,25 +177,11 @@ enum obstacle binary_obstacle(const struct binary *binary)
     return binary->source ? OBSTACLE_OTHER_BUILD : OBSTACLE_NO_FILE;
 }
 
-void target_refute(struct target *target, const struct source *source, const char *format, ...)
-{
-    struct standing *standing = target_standing(target, source);
-    if (standing->is_refuted)
-        return;
-    standing->is_refuted = true;
-    AUTO_FREE char *evidence = NULL;
-    FORMAT_INTO(evidence, format);
-    messages_warn(target->catalog->messages, "%s is another build than the log's: %s; %s", source->module->path,
-                  evidence,
-                  target->catalog->search.force ? "its names may be wrong"
-                                                : "pass the build that ran, or --force to use this one anyway");
-}
-
 // Windows shows names as people read them. Elsewhere they are as the linker has them, but without a version.
 static struct str name_in_logs(struct target *target, const struct module *module, const struct symbol *symbol)
 {
     struct str name = symbol_name(symbol);
-    if (module->alignment > 4096 || module->naming & NAMING_UNDERSCORE || str_starts(name, "?"))
+    if (module->alignment > PAGE_BYTES || module->naming & NAMING_UNDERSCORE || str_starts(name, "?"))
         return demangle(&target->arena, name, module->naming, NAME_SHORT);
     return str_take(name, str_find_byte(name, '@'));
 }

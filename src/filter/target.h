@@ -4,6 +4,9 @@
 
 #include "objects/catalog.h"
 
+// A loader moves an image by whole pages, which are no smaller than this anywhere.
+enum { PAGE_BYTES = 4096 };
+
 // What an address in a log is counted from.
 enum origin {
     FROM_PROCESS, // as in the running program
@@ -47,12 +50,18 @@ struct mapping {
 
 // What the log has shown about one source of symbols.
 struct standing {
-    struct binary *itself; // stands for it where the log names no binary
-    bool is_refuted;       // it is another build
-    bool is_confirmed;     // by a build ID
-    bool has_moved;        // from where it was linked
-    uint64_t uncertain;    // names that a static function may deserve instead
-    size_t returns, false_returns;
+    struct binary *itself;  // stands for it where the log names no binary
+    bool is_claimed;        // by a binary, so it stands in for no other
+    bool is_refuted;        // it is another build
+    char *refutation;       // the evidence for that, unless it was a build ID
+    bool is_confirmed;      // by a build ID
+    bool has_moved;         // from where it was linked
+    uint64_t uncertain;     // names that a static function may deserve instead
+    uint64_t scouted_until; // the offset in the log up to which `calls` were counted ahead; 0 if they were not
+    struct call_tally {
+        size_t found, missing; // before the distinct return addresses of its frames
+        bool is_contradicted;  // one is missing that the log was certain of
+    } calls;
     struct str *names; // of its symbols, once one was asked for
     struct hash_index first_named;
     vec_u32 next_named;
@@ -60,6 +69,7 @@ struct standing {
 
 struct target {
     struct catalog *catalog;
+    struct messages *messages;
     bool may_search;
     VEC(struct binary *) binaries;
     struct hash_index binary_index;
@@ -75,6 +85,8 @@ void target_deinit(struct target *target);
 
 struct standing *target_standing(struct target *target, const struct source *source);
 
+void target_claim(struct target *target, struct source *source);
+
 // Each pair of path and identity is one binary. `identity` may be null.
 struct binary *target_binary(struct target *target, struct str path, const struct identity *identity);
 
@@ -86,9 +98,6 @@ struct source *target_source(struct target *target, struct binary *binary);
 
 // Why target_source gave null.
 enum obstacle binary_obstacle(const struct binary *binary);
-
-// Stops naming from a source, with one warning that quotes the evidence. --force leaves only the warning.
-PRINTF_LIKE(3) void target_refute(struct target *target, const struct source *source, const char *format, ...);
 
 // A later mapping replaces those that it overlaps.
 void target_map(struct target *target, struct mapping mapping);
@@ -107,6 +116,9 @@ struct position {
 
 // `back` is 1 for a return address, which may lie just past the code. A failure still sets `binary`.
 enum obstacle target_locate(struct target *target, struct position *position, uint64_t back);
+
+// The binary that a run-time address is in, whether or not it has symbols; or null.
+struct binary *target_binary_at(struct target *target, uint64_t run_address);
 
 // The next symbol after `previous` (null: the first) with this name, as spelled or for people; or null.
 const struct symbol *target_next_named(struct target *target, const struct source *source, struct str name,

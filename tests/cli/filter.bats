@@ -88,11 +88,53 @@ setup() {
     has '#0 0x1 in load '
 }
 
-@test "a program that was built again since it wrote the log draws a warning" {
+@test "a program that was built again since it wrote the log names none of it, unless it is forced" {
     ./fixed give-up 2>log
     build gcc fixed -no-pie -O0
     named
+    same "$(grep fixed named)" "$(grep fixed log)"
+    same "$(grep -c warning messages)" 1
+    holds "$(<messages)" 'warning: ./fixed is another build than the log'"'"'s: it has no calls where'
+    holds "$(<messages)" '4 addresses in ./fixed left unnamed: the symbols are from another build'
+    named --force
+    has '^./fixed.*\] \[[a-z_]+\+0x'
+}
+
+@test "the top frame of a sanitizer is not named from a build that its callers contradict" {
+    local innocent=$(($(symbol fixed innocent))) add=$(($(symbol fixed add)))
+    printf '    #%d %#x  (fixed+%#x)\n' 0 $add $add 1 $((innocent - 1)) $((innocent - 1)) >log
+    named -e fixed
+    has '#0 0x[0-9a-f]+ in add '
+    printf '    #%d %#x  (fixed+%#x)\n' 0 $add $add 1 $((add + 2)) $((add + 2)) >log
+    named -e fixed
+    cmp log named
+}
+
+@test "frames that a signal may explain draw a warning at most" {
+    local innocent=$(($(symbol fixed innocent))) add=$(($(symbol fixed add)))
+    printf './fixed[%#x]\n' $((add + 3)) $innocent >log
+    named
+    has '\[add\+0x3 '
+    same "$(<messages)" ''
+    printf './fixed[%#x]\n' $((add + 3)) $((add + 4)) >log
+    named
+    has '\[add\+0x3 '
     holds "$(<messages)" 'warning: ./fixed is probably another build'
+    printf './fixed(+%#x)[0x1000]\n' $((add + 3)) "$(symbol fixed shared)" >log # no signal explains one in data
+    named
+    cmp log named
+    build gcc static -static
+    ./static signal 2>&1 | sed 's|^|./static|' >log
+    named
+    has "\[peek at .*$(at peek), inlined in load"
+    same "$(<messages)" ''
+}
+
+@test "the only given file stands in for the program of each log" {
+    cp app shipped
+    ./shipped give-up 2>log
+    rm shipped
+    same "$(hotsym filter -e app log log | grep -c 'give_up+')" 2
 }
 
 @test "an oops gains its lines, and a function of another size stops the naming" {
@@ -103,7 +145,7 @@ setup() {
     named -e fixed -e my-drv.ko --strict
     has "RIP: 0010:give_up\+0x0/0x$size \[give_up\+0x0 at .*crash.c:[0-9]+\]$"
     has "\[my_drv\] \[give_up\+0x$size at .*$(at give_up)\]$"
-    printf 'give_up+0x1/0x4000\nload+0x1/0x4000\ngive_up+0x0/0x%s\n' "$size" >log
+    printf 'give_up+0x0/0x%s\ngive_up+0x1/0x4000\nload+0x1/0x4000\n' "$size" >log
     named -e fixed
     cmp log named
     same "$(grep -c 'warning: fixed is another build.*give_up is not 0x4000 bytes long' messages)" 1
@@ -118,6 +160,16 @@ setup() {
     named -e vmlinux --strict
     has '^ entry.* at .*entry.s:3\]$'
     has '^ after_frame.* at .*entry.s:5\]$'
+}
+
+@test "the call trace of an oops may repeat the faulting instruction, which is no return address" {
+    printf '%s\n' '.globl entry' '.type entry, @function' 'entry: nop' nop nop ret '.size entry, .-entry' >entry.s
+    gcc -g -nostdlib -static -Wl,-e,entry entry.s -o vmlinux
+    local size=$((0x$(nm -S vmlinux | awk '$4 == "entry" {print $2}')))
+    printf "%sentry+%#x/$(printf %#x $size)%s\n" 'pc : ' $((size / 4)) '' ' ' $((size / 4)) '' ' ' $((size / 2)) '' \
+        ' ' $((size / 2)) ' (P)' >log
+    named -e vmlinux
+    same "$(grep -o 'entry.s:[0-9]*' named | xargs)" 'entry.s:4 entry.s:4 entry.s:4 entry.s:5'
 }
 
 @test "the kernel's line about a segfault gives the mapping of the code" {
@@ -139,6 +191,9 @@ setup() {
     named -e fixed
     same "$(grep -n 'add+0x0' named | cut -d: -f1)" 6
     holds "$(<messages)" 'fixed is another build than the log'"'"'s: its SHA-256 starts with'
+    printf 'abort() was called at PC 0x%08x on core 0\n\nELF file SHA256: 0123456789\n' "$(symbol fixed add)" >log
+    named -e fixed
+    cmp log named
 }
 
 @test "a chain of perf script holds file offsets, and stays a chain" {
@@ -229,6 +284,8 @@ setup() {
     echo '{"at": "0x00001004"}' >log
     named -e odd.nm
     same "$(jq -r .at named)" "0x00001004 [a/x1b[2J]'b+0x4]"
+    printf '80003200 00000100 T Mtx\033[2JConcat\n' >odd.nm
+    same "$(hotsym filter -e odd.nm <<<JIT_PPC_80003230)" 'JIT_PPC_Mtx\x1b[2JConcat'
     mkfifo pipe
     echo '    #0 0x1000  (./pipe+0x1000)' >log
     timeout 5 hotsym filter log | cmp - log

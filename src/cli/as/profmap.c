@@ -22,16 +22,11 @@ static struct error *run_profmap(struct run *run)
 {
     if (run->operands.count != 2)
         return run_usage_error(run, "name a log and a map");
-    const char *path = run->operands.at[0];
-    SCOPED(input_close_at) struct input *input = NULL;
-    TRY(error_context(input_open(path, &input), "%s", path));
     run->catalog.search.symbols_only = true;
     TRY(catalog_add(&run->catalog, run->operands.at[1]));
-    AUTO_FREE char *new_path = memory_printf("%snew", path);
+    AUTO_FREE char *new_path = memory_printf("%snew", run->operands.at[0]);
+    TRY(run_filter_logs(run, FILTER_CLR, run->operands.at, 1, new_path));
     struct out *out;
-    TRY(run_output_to(run, new_path, &out));
-    TRY(run_filter_log(run, FILTER_CLR, input, out));
-    TRY(error_context(out_flush(out), "%s", new_path));
     TRY(run_output(run, OUTPUT_STREAM, &out));
     write_report(run, new_path, out);
     return NULL;

@@ -25,11 +25,7 @@ static struct error *run_symbolicate_ppc(struct run *run)
     if (run->operands.count != 1)
         return run_usage_error(run, "name one symbol map");
     TRY(open_map(run, run->operands.at[0]));
-    SCOPED(input_close_at) struct input *input = NULL;
-    TRY(error_context(input_open("-", &input), "standard input"));
-    struct out *out;
-    TRY(run_output(run, OUTPUT_STREAM, &out));
-    return run_filter_log(run, FILTER_DOLPHIN, input, out);
+    return run_filter_logs(run, FILTER_DOLPHIN, NULL, 0, NULL);
 }
 
 const struct command symbolicate_ppc_tool = {

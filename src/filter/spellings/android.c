@@ -16,22 +16,37 @@ static bool scan_group(struct str *text, struct str *inside)
     return false;
 }
 
+// `Game::tick()+72`. The offset is decimal, and is left out if it is 0.
+static void take_function(struct str group, struct function_claim *function)
+{
+    struct str digits = last_run(group, is_digit), name = str_take(group, group.size - digits.size);
+    if (str_strip_suffix(&name, "+") && parse_decimal(digits, &function->offset))
+        function->name = name;
+}
+
 static bool read_frame(struct cue *cue)
 {
-    struct str before = cue->before, rest = cue->after;
+    struct str before = cue->before, rest = cue->after, group;
     uint64_t number;
-    if (!strip_last_word(&before, "pc") || !ends_with_frame_number(before, &number) || !scan_gap(&rest))
+    if (!strip_last_word(&before, "pc") || !ends_with_frame_number(before, &number))
         return false;
-    struct str path = scan_word(&rest);
-    path = without_end_colors(path);
-    rest = str_drop(cue->after, (size_t)(path.at - cue->after.at) + path.size);
+    if (str_starts(rest, " (offset ")) // some versions put it before the path
+        scan_group(&rest, &group);
+    if (!scan_gap(&rest))
+        return false;
+    struct str path = without_end_colors(scan_word(&rest));
+    rest = str_between(str_end(path), str_end(cue->after));
     struct identity identity = {0};
-    bool is_named = false;
-    for (struct str group = {0}; scan_build_id(&rest, &identity) || scan_group(&rest, &group);)
-        is_named |= !identity.kind && str_ends(str_take(group, group.size - last_run(group, is_digit).size), "+");
+    struct function_claim function = {0};
+    while (!scan_build_id(&rest, &identity) && scan_group(&rest, &group))
+        take_function(group, &function);
     path = str_drop(path, str_find_last_byte(path, '!') + 1); // a library inside a package
-    struct mention mention = cue_mention(cue, target_binary(&cue->log->target, path, &identity), cue->value, number);
-    mention.need = is_named ? NEEDS_LINES : NEEDS_NAME;
+    struct binary *binary = target_binary(&cue->log->target, path, &identity);
+    if (!cue_check_build(cue, binary))
+        return true;
+    struct mention mention = cue_mention(cue, binary, cue->value, number);
+    mention.function = function;
+    mention.need = function.name.size ? NEEDS_LINES : NEEDS_NAME;
     cue_note(cue, rest.at, mention);
     return cue_skip_line(cue);
 }

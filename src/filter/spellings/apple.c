@@ -50,13 +50,33 @@ static bool find_list(struct cue *cue, const char *heading, struct str *list)
     return true;
 }
 
-static void learn_images(struct log *log, struct str list)
+// If it fails, as cue_look_ahead.
+static bool learn_later_images(struct cue *cue)
 {
-    struct str line;
-    scan_line(&list, &line);
-    while (scan_line(&list, &line) && (!str_trim(line).size || str_contains(line, " - ")))
-        learn_image(log, str_drop(line, str_find(line, "0x")));
+    struct str list, line;
+    if (!find_list(cue, "Binary Images:", &list))
+        return false;
+    if (!scan_line(&list, &line))
+        return true;
+    for (struct str rest = list; scan_line(&rest, &line) && (!str_trim(line).size || str_contains(line, " - "));
+         list = rest)
+        learn_image(cue->log, str_drop(line, str_find(line, "0x")));
+    cue->log->memory.apple_images_until = log_offset_of(cue->log, list.at);
+    return true;
 }
+
+// Before the threads: `(0x18a2c4d8c 0x104a2d668 …)`.
+static bool read_exception_frame(struct cue *cue)
+{
+    if (!(str_ends(cue->before, "(") || str_contains(cue->before, "(0x")) ||
+        !str_contains(cue_previous_line(cue), "Last Exception Backtrace:"))
+        return false;
+    return !learn_later_images(cue) || cue_note(cue, cue->after.at, cue_mention(cue, NULL, cue->value, true));
+}
+
+const struct recogniser apple_exception = {
+    read_exception_frame, PREFIXED, "( ", " )", .origin = FROM_PROCESS, .caller = ROLE_CALLER,
+};
 
 // The name of an image may hold blanks, and a logger may put anything before the number.
 static bool parse_number_and_image(struct str text, uint64_t *number, struct str *name)
@@ -77,7 +97,7 @@ static bool parse_number_and_image(struct str text, uint64_t *number, struct str
 // 2   Demo    0x0000000104a2c2bc -[Store save] + 60
 static bool read_frame(struct cue *cue)
 {
-    struct str rest = cue->after, name, list;
+    struct str rest = cue->after, name;
     uint64_t number = 0, offset, base;
     if (cue->digits != 8 && cue->digits != 16)
         return false;
@@ -87,11 +107,10 @@ static bool read_frame(struct cue *cue)
     if (!scan_decimal(&rest, &offset) || (rest.size && is_identifier(rest.at[0])) ||
         !parse_number_and_image(cue->before, &number, &name))
         return false;
-    if (!find_list(cue, "Binary Images:", &list))
+    if (!learn_later_images(cue))
         return true;
-    learn_images(cue->log, list);
     bool is_unnamed = (parse_hex(symbol, &base) && base + offset == cue->value) ||
-                      (str_equal(symbol, name) && (cue->value - offset) % 4096 == 0);
+                      (str_equal(symbol, name) && (cue->value - offset) % PAGE_BYTES == 0);
     struct mention mention = cue_mention(cue, NULL, cue->value, number);
     const struct mapping *mapping = target_mapping_at(&cue->log->target, cue->value);
     if (is_unnamed) {
@@ -100,6 +119,8 @@ static bool read_frame(struct cue *cue)
                                              FROM_IMAGE, offset};
         mention.has_run_address = !is_listed;
         mention.run_address = cue->value;
+    } else if (!without_end_gap(rest).size || note_length(rest)) { // an inlined call counts from its own start
+        mention.function = (struct function_claim){symbol, offset};
     }
     mention.need = is_unnamed ? NEEDS_NAME : NEEDS_LINES;
     if (!str_starts(rest, " ("))
@@ -133,8 +154,11 @@ static void learn_json_images(struct log *log, struct str list)
         vec_push(&log->memory.apple_images,
                  target_binary(&log->target, json_text_member(object, "\"name\""), &identity));
         list = str_trim(list);
-        list = str_strip_prefix(&list, ",") ? str_trim(list) : STR("");
+        if (!str_strip_prefix(&list, ","))
+            break;
+        list = str_trim(list);
     }
+    log->memory.apple_images_until = log_offset_of(log, list.at);
 }
 
 // As the system writes them. An inlined call is one more frame, which is put first.

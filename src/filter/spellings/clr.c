@@ -56,7 +56,8 @@ static void write_readable(struct out *out, const struct module *module, const s
         depth += byte == '<' && is_balanced ? 1 : byte == '>' && depth ? -1 : 0;
         if (byte == '\\' || (byte == '<' && !is_balanced))
             out_byte(out, '\\');
-        out_byte(out, (char)(is_blank(byte) && !depth ? '_' : byte));
+        bool is_control = (uint8_t)byte < ' ' || byte == '\x7f';
+        out_byte(out, (char)(is_control || (byte == ' ' && !depth) ? '_' : byte));
     }
 }
 
@@ -66,7 +67,7 @@ static void write_function(struct log *log, struct str replaced, uint64_t addres
     const struct symbol *symbol = source ? module_code_at(source->module, address - 1 - source->bias) : NULL;
     if (!symbol) {
         if (log->strays)
-            vec_push(log->strays, address - 1);
+            numbering_add(log->strays, address - 1);
         log->target.nowhere.unnamed[source ? OBSTACLE_NO_SYMBOL : OBSTACLE_NO_CODE]++;
         return;
     }
@@ -74,7 +75,7 @@ static void write_function(struct log *log, struct str replaced, uint64_t addres
     if (log->options->readable_clr_names || str_find_byte(symbol_name(symbol), ' ') != NOT_FOUND)
         write_readable(out, source->module, symbol);
     else
-        out_str(out, symbol_name(symbol));
+        symbol_write(symbol, out);
     out_cstr(out, SIGNATURE);
     out_address(out, symbol->address + source->bias);
     out_cstr(out, " 1 "); // a size

@@ -38,7 +38,10 @@ static bool read_block(struct cue *cue)
             return cue_skip_to(cue, str_end(block.digits));
     }
     struct out *out = log_replace(log, str_between(text.at, str_end(block.digits)));
-    out_str(out, symbol ? symbol_name(symbol) : block.name.size ? block.name : STR("[unknown]"));
+    if (symbol)
+        symbol_write(symbol, out);
+    else
+        out_str(out, block.name.size ? block.name : STR("[unknown]"));
     if (log->options->keeps_block_address) {
         out_byte(out, '@');
         out_str(out, block.digits);

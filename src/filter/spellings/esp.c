@@ -41,10 +41,10 @@ static void check_hash(struct log *log, struct str text)
         return;
     struct str stated = str_take(text, digits), ours = str_take(str_of(memory->esp_hash), digits);
     if (str_equal_ignoring_case(stated, ours)) // the device has been flashed since the last one
-        target_standing(target, memory->esp_application)->is_refuted = false;
+        evidence_accept(target, memory->esp_application);
     else
-        target_refute(target, memory->esp_application, "its SHA-256 starts with %.*s, not %.*s", STR_ARG(ours),
-                      STR_ARG(stated));
+        evidence_refute(target, memory->esp_application, "its SHA-256 starts with %.*s, not %.*s", STR_ARG(ours),
+                        STR_ARG(stated));
 }
 
 bool esp_check_ahead(struct cue *cue)

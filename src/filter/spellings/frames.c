@@ -32,11 +32,6 @@ static void place_as_under_gdb(struct target *target, uint64_t address)
             target_place(target, target_standing(target, program)->itself, bases[i], 0);
 }
 
-static bool is_in_known_code(struct target *target, uint64_t address)
-{
-    return target_locate(target, &(struct position){NULL, FROM_PROCESS, address}, 0) != OBSTACLE_NO_CODE;
-}
-
 // `rest` follows " in ".
 static bool read_gdb_frame(struct cue *cue, struct str rest, bool is_caller)
 {
@@ -46,17 +41,17 @@ static bool read_gdb_frame(struct cue *cue, struct str rest, bool is_caller)
     bool is_unnamed = str_starts(rest, "??") && close != NOT_FOUND;
     if (!is_unnamed && (from != NOT_FOUND || !str_ends(line_end, "()")))
         return cue_skip_line(cue);
-    if (!is_in_known_code(target, cue->value - is_caller)) {
+    if (!target_binary_at(target, cue->value - is_caller)) {
         if (from == NOT_FOUND)
             place_as_under_gdb(target, cue->value);
-        if (is_unnamed && !is_in_known_code(target, cue->value) && !cue_seek_load_address(cue, cue->value))
+        if (is_unnamed && !target_binary_at(target, cue->value) && !cue_seek_load_address(cue, cue->value))
             return true;
     }
     struct str path = str_drop(str_drop(line_end, from), strlen(") from "));
     scan_gap(&path);
     str_strip_prefix(&path, "target:");
     struct binary *binary =
-        path.size && !is_in_known_code(target, cue->value) ? target_binary(target, path, NULL) : NULL;
+        path.size && !target_binary_at(target, cue->value) ? target_binary(target, path, NULL) : NULL;
     struct mention mention = cue_mention(cue, binary, cue->value, is_caller);
     if (is_unnamed)
         return cue_write_frames(cue, str_take(rest, close + 1), log_name(cue->log, mention), write_gdb_name);
@@ -87,7 +82,7 @@ static bool read_numbered_frame(struct cue *cue)
         return read_gdb_frame(cue, rest, is_caller);
     if (str_contains(cue->after, "+0x") && !note_length(cue->after))
         return true; // its module comes next
-    if (!is_in_known_code(&cue->log->target, cue->value - is_caller) && !cue_seek_load_address(cue, cue->value))
+    if (!target_binary_at(&cue->log->target, cue->value - is_caller) && !cue_seek_load_address(cue, cue->value))
         return true;
     struct mention mention = cue_mention(cue, NULL, cue->value, is_caller);
     mention.role = is_caller ? mention.role : ROLE_UNSURE;
@@ -124,7 +119,7 @@ static bool read_rust_frame(struct cue *cue)
         return false;
     if (!str_starts(rest, RUST_NO_NAME) || !cue->value)
         return cue_skip_line(cue);
-    if (!is_in_known_code(&cue->log->target, cue->value - 1) && !cue_seek_load_address(cue, cue->value))
+    if (!target_binary_at(&cue->log->target, cue->value - 1) && !cue_seek_load_address(cue, cue->value))
         return true;
     const struct spot *spot = log_name(cue->log, cue_mention(cue, NULL, cue->value, true));
     return cue_write_frames(cue, str_take(rest, strlen(RUST_NO_NAME)), spot, write_rust_name);

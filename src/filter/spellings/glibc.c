@@ -1,7 +1,8 @@
 // backtrace_symbols: `./app(+0x119e) [0x55e0a4c0119e]`, `./app(main+0xd)[0x55e0a4c011e0]`, `./app[0x40115f]`.
+#include "filter/calls.h"
 #include "filter/spellings/spellings.h"
 
-enum { PAGE_BYTES = 4096, LEAST_DIGITS = 4 };
+enum { LEAST_DIGITS = 4 };
 
 struct glibc_line {
     struct str path, name;
@@ -55,14 +56,55 @@ static void rebuild_address(struct cue *cue, const struct glibc_line *line, stru
         }
     }
     if (first && mention->position.binary->binding != GUESSED)
-        target_refute(target, source, "its %.*s cannot lie at 0x%" PRIx64, STR_ARG(line->name),
-                      cue->value - line->offset);
+        evidence_refute(target, source, "its %.*s cannot lie at 0x%" PRIx64, STR_ARG(line->name),
+                        cue->value - line->offset);
+}
+
+static struct str name_of(const struct spot *spot)
+{
+    return spot && spot->symbol ? symbol_name(spot->symbol) : STR("");
 }
 
 static bool is_trampoline(const struct spot *spot)
 {
-    return spot &&
-           (str_starts(symbol_name(spot->symbol), "__restore") || str_ends(symbol_name(spot->symbol), "sigreturn"));
+    return str_starts(name_of(spot), "__restore") || str_ends(name_of(spot), "sa_restorer") ||
+           str_ends(name_of(spot), "sigreturn");
+}
+
+// A signal handler's backtrace holds the instruction that was interrupted. It comes after the trampoline, which a
+// stripped library does not name, or the handler has put it among the first frames.
+static enum call_claim claim_of_frame(const struct log *log)
+{
+    enum { FRAMES_OF_HANDLER = 2 };
+    const struct spot *callee = log->last_spot;
+    if (log->memory.glibc_depth < FRAMES_OF_HANDLER || !callee)
+        return CALL_LIKELY;
+    const struct module *module = callee->source->module;
+    return path_is_library(module->name) && call_ends_at(module, callee->address) != MATCH_YES ? CALL_LIKELY
+                                                                                               : CALL_CERTAIN;
+}
+
+static struct mention mention_of_frame(struct cue *cue, const struct glibc_line *line, struct binary *binary)
+{
+    struct log *log = cue->log;
+    bool is_caller = !log->memory.glibc_depth || !is_trampoline(log->last_spot);
+    struct mention mention = cue_mention(cue, binary, cue->value, is_caller);
+    mention.run_address = cue->value;
+    mention.call = binary && is_caller ? claim_of_frame(log) : CALL_UNCLAIMED;
+    if (binary && line->has_offset && line->name.size) {
+        rebuild_address(cue, line, &mention);
+    } else if (binary && line->has_offset) {
+        mention.position = (struct position){binary, FROM_LINK, line->offset};
+        mention.has_run_address = (cue->value - line->offset) % PAGE_BYTES == 0;
+    }
+    return mention;
+}
+
+static bool starts_backtrace(const struct cue *cue)
+{
+    struct str previous = name_of(cue->log->last_spot);
+    return !str_contains(cue_previous_line(cue), "[0x") || str_is(previous, "_start") || str_ends(previous, "clone") ||
+           str_ends(previous, "clone3");
 }
 
 static bool read_frame(struct cue *cue)
@@ -71,31 +113,25 @@ static bool read_frame(struct cue *cue)
     struct str before = cue->before, after = str_drop(cue->after, 1);
     if (str_ends(without_end_colors(before), "+")) // the address in brackets comes next
         return str_starts(cue->after, ")[0x") || str_starts(cue->after, ") [0x");
-    const char *end = after.at;
-    scan_gap(&after);
     if (!str_strip_suffix(&before, "[") || !str_starts(cue->after, "]") || cue->digits < LEAST_DIGITS)
         return false;
     struct glibc_line line = parse_line(before);
     bool has_module = line.path.size && (line.has_parentheses ? line.has_offset || !line.name.size
                                                               : str_find_byte(line.path, '/') != NOT_FOUND);
-    if (!has_module && after.size && !note_length(str_drop(cue->after, 1)))
+    if (!has_module && without_end_gap(after).size && !note_length(after))
         return false;
     struct binary *binary = has_module ? target_program_or_library(&log->target, line.path, NULL) : NULL;
-    struct mention mention = cue_mention(cue, binary, cue->value, !log->memory.follows_trampoline);
-    mention.run_address = cue->value;
-    mention.tests_build = has_module && mention.role == ROLE_RETURN;
+    if (!cue_check_build(cue, binary))
+        return true;
+    if (starts_backtrace(cue))
+        log->memory.glibc_depth = 0;
+    struct mention mention = mention_of_frame(cue, &line, binary);
     if (!has_module && without_end_gap(before).size) {
         mention.need = MAY_BE_DATA;
         mention.role = line.path.size ? ROLE_UNSURE : mention.role;
-    } else if (has_module && line.has_offset && line.name.size) {
-        rebuild_address(cue, &line, &mention);
-    } else if (has_module && line.has_offset) {
-        mention.position = (struct position){binary, FROM_LINK, line.offset};
-        mention.has_run_address = (cue->value - line.offset) % PAGE_BYTES == 0;
     }
-    cue_note(cue, end, mention);
-    log->memory.follows_trampoline = is_trampoline(log->last_named);
-    return true;
+    log->memory.glibc_depth++;
+    return cue_note(cue, after.at, mention);
 }
 
 // The first frame is a return address too. Only the one that a signal interrupted is exact.

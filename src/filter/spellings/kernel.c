@@ -1,13 +1,6 @@
-// What Linux prints: `ring_push+0x12/0x40 [mydrv 0a1b2c3d]` in an oops, and the line about a program that it killed.
+// What Linux prints: `ring_push+0x12/0x40 [mydrv 0a1b2c3d]` in an oops, and where it was loaded.
 #include "base/sort.h"
 #include "filter/spellings/spellings.h"
-
-enum { PAGE_BYTES = 4096 };
-
-static bool is_symbol_byte(char byte)
-{
-    return is_identifier(byte) || byte == '.' || byte == '$';
-}
 
 // The kernel's size is the distance to its next symbol, so it includes padding.
 static bool has_size(const struct module *module, const struct symbol *symbol, uint64_t size)
@@ -94,7 +87,7 @@ static const struct symbol *find_function(struct target *target, struct binary *
         found = symbol;
     }
     if (is_function && !found)
-        target_refute(target, source, "its %.*s is not 0x%" PRIx64 " bytes long", STR_ARG(name), size);
+        evidence_refute(target, source, "its %.*s is not 0x%" PRIx64 " bytes long", STR_ARG(name), size);
     if (!target_source(target, binary) && binary->source)
         target_standing(target, binary->source)->itself->unnamed[OBSTACLE_OTHER_BUILD]++;
     return source && !is_function ? inner_label(source, name) : found;
@@ -102,11 +95,23 @@ static const struct symbol *find_function(struct target *target, struct binary *
 
 static bool is_faulting_line(struct str before)
 {
-    static const char *const labels[] = {"IP: ", "IP  ", "IP [", "IP is at ", "pc : ", "PC is at ", "WARNING: "};
+    static const char *const labels[] = {"IP: ",  "IP  ",  "IP [",      "IP is at ",
+                                         "pc : ", "epc  ", "PC is at ", "WARNING: "};
     for (size_t i = 0; i < COUNT_OF(labels); i++)
         if (str_contains(before, labels[i]))
             return true;
     return false;
+}
+
+// On arm64 and RISC-V the call trace starts with the faulting instruction once more, which arm64 now marks (P).
+static bool is_caller(struct cue *cue, uint64_t link_address, uint64_t size)
+{
+    struct memory *memory = &cue->log->memory;
+    if (cue->value == size)
+        return true;
+    if (is_faulting_line(cue->before) || str_ends(without_end_gap(cue->after), " (P)"))
+        memory->kernel_fault = link_address;
+    return cue->value && link_address != memory->kernel_fault;
 }
 
 // Old kernels put the address first, as `[<ffffffff81234567>] `.
@@ -130,11 +135,13 @@ static bool read_frame(struct cue *cue)
     before.size -= name.size;
     struct binary *binary = scan_module(target, &rest);
     binary = binary ? binary : binary_of_kernel(target, name);
+    if (!cue_check_build(cue, binary))
+        return true;
     const struct symbol *symbol = cue->value <= size ? find_function(target, binary, name, size) : NULL;
     if (!symbol)
         return cue_skip_to(cue, rest.at + note_length(rest));
-    bool is_caller = cue->value && (cue->value == size || !is_faulting_line(before));
-    struct mention mention = cue_mention(cue, binary, symbol->address + cue->value, is_caller);
+    uint64_t address = symbol->address + cue->value;
+    struct mention mention = cue_mention(cue, binary, address, is_caller(cue, address, size));
     mention.need = NEEDS_LINES;
     mention.has_run_address = ends_with_run_address(before, &mention.run_address);
     return cue_note(cue, rest.at, mention);
@@ -142,60 +149,6 @@ static bool read_frame(struct cue *cue)
 
 const struct recogniser kernel_frame = {
     read_frame, PREFIXED | FULL_WIDTH, "+<", "/>", .origin = FROM_LINK, .top = ROLE_EXACT, .caller = ROLE_CALLER,
-};
-
-// The one mapping that the kernel names is that of the code, which need not start the image.
-static bool code_mapping_start(const struct module *module, uint64_t size, uint64_t *link_address)
-{
-    const struct section *text = module_section_named(module, ".text");
-    vec_each (segment, &module->segments) {
-        if (!text || text->address - segment->address >= segment->file_size)
-            continue;
-        *link_address = segment->address - segment->address % PAGE_BYTES;
-        return size - (segment->address + segment->file_size - *link_address) < 16 * (uint64_t)PAGE_BYTES;
-    }
-    return false;
-}
-
-// `segfault at 0 ip 000055e0a4c01165 sp … in app[55e0a4c01000+2000]`; since Linux 6.10, `app[1165,55e0a4c01000+2000]`.
-static bool read_segfault(struct cue *cue)
-{
-    struct str line = cue_line(cue), before = cue->before;
-    str_strip_suffix(&before, ":");
-    if (!strip_last_word(&before, "ip") && !strip_last_word(&before, "sp"))
-        return false;
-    struct str ip = str_drop(line, str_find(line, " ip")), rest = str_drop(cue->after, str_find(cue->after, " in "));
-    uint64_t address, first, start, size, link;
-    if (!(str_strip_prefix(&ip, " ip ") || str_strip_prefix(&ip, " ip:")) || !scan_hex(&ip, &address) ||
-        !str_strip_prefix(&rest, " in "))
-        return false;
-    struct str path = scan_until(&rest, '[');
-    if (!scan_hex(&rest, &first))
-        return false;
-    start = first;
-    bool has_offset = str_strip_prefix(&rest, ",") && scan_hex(&rest, &start);
-    if (!str_strip_prefix(&rest, "+") || !scan_hex(&rest, &size) || !str_strip_prefix(&rest, "]"))
-        return false;
-    struct binary *binary = target_binary(&cue->log->target, path, NULL);
-    const struct source *source = target_source(&cue->log->target, binary);
-    struct mention mention = cue_mention(cue, binary, address, false);
-    if (has_offset)
-        mention.position = (struct position){binary, FROM_FILE, first};
-    else if (source && code_mapping_start(source->module, size, &link))
-        mention.position = (struct position){binary, FROM_LINK, address - start + link};
-    mention.has_run_address = true;
-    mention.run_address = address;
-    return cue_note(cue, rest.at, mention);
-}
-
-static bool may_follow_pointer_label(const struct cue *cue)
-{
-    return cue->token.at - cue->log->text.at >= 2 && cue->token.at[-2] == 'p';
-}
-
-const struct recogniser kernel_segfault = {
-    read_segfault,          FULL_WIDTH | LONG_RUN, " :",           " ",
-    .origin = FROM_PROCESS, .top = ROLE_EXACT,     .earlier = "p", .glance = may_follow_pointer_label,
 };
 
 // Kernel Offset: 0x1a000000 from 0xffffffff81000000

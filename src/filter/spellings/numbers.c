@@ -36,8 +36,13 @@ static enum label_kind kind_of_label(const struct cue *cue, struct str name, str
         return LABEL_PC;
     if (is_listed(name, " lr ra ") || (is_listed(name, " address ") && strip_last_word(&earlier, "return")))
         return LABEL_RETURN;
-    if (str_is(name, "A0") && str_contains(earlier, "PS "))
+    if (str_is(name, "A0") && (str_contains(earlier, "PS ") || strip_last_word(&earlier, "**"))) // Xtensa's
         return LABEL_WINDOWED_RETURN;
+    if (is_listed(name, " address ") && str_ends(without_end_gap(earlier), "FAR"))
+        return LABEL_DATA;
+    if (name.size && is_digit(name.at[0]) && strip_last_word(&earlier, "[") &&
+        is_listed(last_word(earlier, is_identifier), " s d ")) // s[ 0]
+        return LABEL_DATA;
     struct str family = str_take(name, name.size - last_run(name, is_digit).size);
     if (family.size < name.size && is_listed(family, " r x w a s t v d gpr cr dr "))
         return LABEL_DATA;
@@ -70,32 +75,67 @@ static struct label label_before(const struct cue *cue)
         text = without_end_gap(outer);
         label.name = last_word(text, is_identifier);
     }
-    struct str last_part = str_drop(label.name, str_find_last_byte(label.name, '_') + 1); // stacked_pc
-    label.kind = kind_of_label(cue, last_part, str_take(text, text.size - label.name.size));
+    struct str earlier = str_take(text, text.size - label.name.size);
+    label.name = str_take(label.name, str_find(label.name, "_EL"));             // ELR_EL1
+    label.name = str_drop(label.name, str_find_last_byte(label.name, '_') + 1); // stacked_pc
+    label.kind = kind_of_label(cue, label.name, earlier);
     return label;
+}
+
+// Xtensa keeps the size of the register window in the top two bits. The caller has those of the running code.
+static uint64_t without_window_bits(struct log *log, uint64_t address)
+{
+    const uint64_t low_bits = 0x3fffffff, usual_top = 0x40000000;
+    uint64_t near = (address & low_bits) | (log->memory.program_counter & ~low_bits);
+    return target_binary_at(&log->target, near - 1) ? near : (address & low_bits) | usual_top;
+}
+
+// Zephyr puts ` [name+0x22]` after a register, and so may an earlier run of ours.
+static struct function_claim function_in_note(struct str text)
+{
+    struct function_claim function = {0};
+    struct str rest = str_take(text, note_length(text));
+    if (!str_strip_prefix(&rest, " [") || !str_strip_suffix(&rest, "]"))
+        return function;
+    struct str name = scan_until(&rest, '+');
+    if (is_plain_symbol(name) && parse_hex(rest, &function.offset))
+        function.name = name;
+    return function;
+}
+
+// ESP-IDF names its build after the registers, and Zephyr its functions. If it fails, as cue_look_ahead.
+static bool check_build_ahead(struct cue *cue, const struct label *label, uint64_t address)
+{
+    bool may_be_esp = label->kind == LABEL_PC && (str_ends(cue->before, "PC : ") || str_ends(cue->before, "  : ") ||
+                                                  str_ends(cue->before, "called at PC "));
+    if (may_be_esp && !esp_check_ahead(cue))
+        return false;
+    return !is_listed(label->name, " ra mepc elr ") ||
+           cue_check_build(cue, target_binary_at(&cue->log->target, address));
 }
 
 static bool read_register(struct cue *cue, const struct label *label, const char *end)
 {
-    enum { EXCEPTION_RETURN = 0xffffff, WINDOW_BITS = 30 };
+    enum { EXCEPTION_RETURN = 0xffffff };
     struct log *log = cue->log;
     uint64_t address = cue->value;
-    if (str_ends(cue->before, "   : ") && label->kind == LABEL_PC && !esp_check_ahead(cue))
+    if (label->kind != LABEL_PC && (!address || address >> 8 == EXCEPTION_RETURN))
+        return true;
+    if (!check_build_ahead(cue, label, address))
         return true;
     if (label->kind == LABEL_PC)
         log->memory.program_counter = address;
-    if (label->kind == LABEL_WINDOWED_RETURN)
-        address = address % (UINT64_C(1) << WINDOW_BITS) | UINT64_C(1) << WINDOW_BITS;
-    else if (label->kind == LABEL_RETURN)
+    else if (label->kind == LABEL_WINDOWED_RETURN)
+        address = without_window_bits(log, address);
+    else
         address -= address % 2;
-    if (label->kind != LABEL_PC && (!cue->value || cue->value >> 8 == EXCEPTION_RETURN))
-        return true;
     // Zephyr's call trace may start with the faulting address under the label ra.
     bool is_caller = label->kind != LABEL_PC && !(str_is(label->name, "ra") && address == log->memory.program_counter);
     struct mention mention = cue_mention(cue, NULL, address, is_caller);
     mention.role = is_caller ? mention.role : ROLE_EXACT;
     // A process has libraries that nobody asked about, and its backtrace repeats these.
     mention.need = label->has_separator && cue->digits <= 8 ? NEEDS_NAME : MAY_BE_DATA;
+    mention.function = function_in_note(str_between(end, str_end(cue->after)));
     return cue_note(cue, end, mention);
 }
 
@@ -118,10 +158,25 @@ static bool may_be_address(const struct cue *cue)
     return !str_starts(after, " <") && !str_ends(before, " + ") && !is_perf_address(cue);
 }
 
+// Zephyr on x86 has `0: 0x0010a3f2` and so on under a heading.
+static bool is_in_numbered_trace(const struct cue *cue)
+{
+    struct str before = cue->before;
+    uint64_t number;
+    if (!str_strip_suffix(&before, ": ") || !parse_decimal(last_run(before, is_digit), &number))
+        return false;
+    struct str rows = str_between(cue_history(cue).at, str_end(before));
+    rows = str_drop(rows, str_find_last(rows, "call trace:"));
+    for (; number && rows.size; number--)
+        rows = str_drop(str_drop(rows, str_find(rows, ": 0x")), 1);
+    return rows.size && !str_contains(rows, ": 0x");
+}
+
 static bool is_in_backtrace(const struct cue *cue)
 {
     return str_ends(cue->before, "[<") || str_contains(cue->before, "acktrace:") ||
-           str_contains(cue->before, "all stack:") || str_contains(cue->before, "all trace:");
+           str_contains(cue->before, "all stack:") || str_contains(cue->before, "all trace:") ||
+           is_in_numbered_trace(cue);
 }
 
 static bool may_be_code(const struct cue *cue)
@@ -135,7 +190,7 @@ static bool deserves_reading(const struct cue *cue)
     if (may_be_code(cue) || cue->digits > 8)
         return may_be_code(cue);
     struct str before = without_end_gap(str_between(cue->log->text.at, cue->token.at));
-    return before.size && strchr(":=\"<", before.at[before.size - 1]);
+    return (before.size && strchr(":=\"<", before.at[before.size - 1])) || str_ends(before, " A0");
 }
 
 static bool read_number(struct cue *cue)

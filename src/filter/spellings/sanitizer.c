@@ -108,13 +108,15 @@ bool sanitizer_read_frame(struct cue *cue, uint64_t number)
         !parse_frame(cue, str_take(line, line.size - rest.size), &frame) || str_end(frame.head) <= cue->after.at)
         return false;
     struct str between = str_between(cue->after.at, str_end(frame.head));
+    if (!ends_with_source_line(frame.head) && !cue_check_build(cue, frame.binary))
+        return true;
     // Other programs borrow the layout for plain return addresses, but not its two spaces.
     bool is_bare = !str_trim(between).size, is_borrowed = is_bare && between.size == 1;
     struct mention mention = {{frame.binary, FROM_LINK, frame.offset},
                               is_borrowed ? ROLE_UNSURE : ROLE_ADJUSTED,
-                              .has_run_address = (cue->value - frame.offset) % 4096 == 0,
+                              .has_run_address = (cue->value - frame.offset) % PAGE_BYTES == 0,
                               .run_address = cue->value,
-                              .tests_build = number > 0 && !is_borrowed};
+                              .call = number > 0 && !is_borrowed ? CALL_CERTAIN : CALL_UNCLAIMED};
     if (!is_bare)
         return add_line(cue, &frame, mention);
     mention.role = is_borrowed && number > 0 ? ROLE_CALLER : mention.role;
@@ -133,8 +135,10 @@ static bool read_module_frame(struct cue *cue)
     size_t hash = str_find_byte(head, '#');
     uint64_t number;
     if (str_strip_suffix(&head, NO_NAME) && ends_with_frame_number(head, &number)) {
-        mention.tests_build = number > 0;
+        mention.call = number > 0 ? CALL_CERTAIN : CALL_UNCLAIMED;
         frame.binary->lacks_folder = str_find_byte(frame.binary->wanted.path, '/') == NOT_FOUND;
+        if (!cue_check_build(cue, frame.binary))
+            return true;
         struct str replaced = {str_end(head), strlen(NO_NAME)};
         return cue_write_frames(cue, replaced, log_name(cue->log, mention), write_name);
     }

@@ -1,9 +1,8 @@
-// `game.exe+0x1030`, the stacks and module lists of WinDbg, and the Event Log's record of a crash.
-#include "base/cursor.h"
+// `game.exe+0x1030`, and the stacks and module lists of WinDbg.
 #include "filter/spellings/spellings.h"
 #include "objects/spelling.h"
 
-enum { PAGE_BYTES = 4096, IMAGE_ALIGNMENT = 64 << 10 };
+enum { IMAGE_ALIGNMENT = 64 << 10 };
 
 static bool is_module_byte(char byte)
 {
@@ -167,51 +166,3 @@ static bool read_row(struct cue *cue)
 const struct recogniser windbg_row = {
     read_row, FULL_WIDTH, BLANK, " ", .origin = FROM_IMAGE, .top = ROLE_EXACT, .caller = ROLE_CALLER,
 };
-
-// When the linker ran, as a PE file or an MSVC map has it; or 0.
-static uint64_t link_time(const struct module *module)
-{
-    enum { HEADER_POINTER = 0x3c, STAMP_IN_HEADER = 8, MAP_HEAD_BYTES = 512 };
-    struct str bytes = module->input->window, head = str_take(bytes, MAP_HEAD_BYTES);
-    uint64_t stamp = 0;
-    if (str_starts(bytes, "MZ")) {
-        struct cursor in = cursor_over(str_drop(bytes, HEADER_POINTER), false);
-        in = cursor_over(str_drop(bytes, (size_t)cursor_u32(&in) + STAMP_IN_HEADER), false);
-        return cursor_u32(&in);
-    }
-    head = str_drop(head, str_find(head, "Timestamp is "));
-    return str_strip_prefix(&head, "Timestamp is ") && scan_hex(&head, &stamp) ? stamp : 0;
-}
-
-// What follows the last `label`, on its line.
-static struct str last_field(struct str text, const char *label)
-{
-    struct str rest = str_drop(str_drop(text, str_find_last(text, label)), strlen(label)), line = {0};
-    scan_line(&rest, &line);
-    return str_trim(line);
-}
-
-// The Event Log, and Windows Error Reporting.
-static bool read_fault(struct cue *cue)
-{
-    struct target *target = &cue->log->target;
-    struct str label = without_end_gap(cue->before);
-    bool is_event = str_ends(label, "Fault offset:");
-    if (!is_event && !str_ends(label, "Exception Offset:"))
-        return false;
-    struct str earlier = str_between(cue_history(cue).at, cue->token.at);
-    struct str fields = last_field(earlier, is_event ? "Faulting module name:" : "Fault Module Name:");
-    struct str name = scan_until(&fields, ',');
-    struct str stamp_text = is_event
-                                ? str_drop(str_drop(fields, str_find(fields, "time stamp: ")), strlen("time stamp: "))
-                                : last_field(earlier, "Fault Module Timestamp:");
-    struct binary *binary = name.size ? target_binary(target, name, NULL) : &target->nowhere;
-    const struct source *source = target_source(target, binary);
-    uint64_t stamp, ours = source ? link_time(source->module) : 0;
-    if (ours && scan_hex(&stamp_text, &stamp) && stamp && stamp != ours)
-        target_refute(target, source, "its time stamp is 0x%" PRIx64 ", not 0x%" PRIx64, ours, stamp);
-    return cue_note(cue, cue->after.at, cue_mention(cue, binary, cue->value, false));
-}
-
-const struct recogniser windows_fault = {read_fault, PREFIXED | FULL_WIDTH, " \t", .origin = FROM_IMAGE,
-                                         .top = ROLE_EXACT};

@@ -1,0 +1,86 @@
+#include "filter/evidence.h"
+
+#include "filter/calls.h"
+#include "filter/text.h"
+
+void evidence_refute(struct target *target, const struct source *source, const char *format, ...)
+{
+    struct standing *standing = target_standing(target, source);
+    if (standing->is_refuted)
+        return;
+    standing->is_refuted = true;
+    free(standing->refutation);
+    FORMAT_INTO(standing->refutation, format);
+    messages_warn(target->messages, "%s is another build than the log's: %s; %s", source->module->path,
+                  standing->refutation,
+                  target->catalog->search.force ? "its names may be wrong"
+                                                : "pass the build that ran, or --force to use this one anyway");
+}
+
+void evidence_accept(struct target *target, const struct source *source)
+{
+    target_standing(target, source)->is_refuted = false;
+}
+
+// Undoes a sanitizer's step back into the call, where that step is known.
+static enum match call_at_frame(const struct spot *spot)
+{
+    const struct module *module = spot->source->module;
+    if (spot->role != ROLE_ADJUSTED)
+        return call_ends_at(module, spot->address);
+    if (module->machine == MACHINE_X86 || module->machine == MACHINE_X86_64)
+        return call_ends_at(module, spot->address + 1);
+    return module->machine == MACHINE_AARCH64 ? call_ends_at(module, (spot->address | 3) + 1) : MATCH_MAYBE;
+}
+
+bool evidence_weigh_call(struct target *target, const struct spot *spot, enum call_claim claim)
+{
+    struct call_tally *tally = &target_standing(target, spot->source)->calls;
+    const struct module *module = spot->source->module;
+    bool is_outside = module->segments.count && module->sections.count &&
+                      !module_holds_code(module, spot->address - role_step_back(spot->role));
+    enum match call = is_outside ? MATCH_NO : call_at_frame(spot);
+    bool is_entry = spot->symbol && spot->offset < 2; // a signal or a coroutine "returns" to the start of a trampoline
+    tally->found += call == MATCH_YES;
+    tally->missing += call == MATCH_NO;
+    tally->is_contradicted |= is_outside || (call == MATCH_NO && claim == CALL_CERTAIN && !is_entry);
+    return call == MATCH_NO;
+}
+
+// A program that was built again has its calls in other places, but for those before the first change. One odd frame
+// among several sound ones may come from hand-written assembly instead.
+void evidence_judge_calls(struct target *target, const struct source *source)
+{
+    const struct standing *standing = target_standing(target, source);
+    struct call_tally tally = standing->calls;
+    if (tally.is_contradicted && 3 * tally.missing > tally.found + 1)
+        evidence_refute(target, source, "it has no calls where the log's frames return");
+    else if (!standing->is_refuted && (tally.is_contradicted || tally.missing > MAX(tally.found, 1)))
+        messages_warn(target->messages,
+                      "%s is probably another build than the log's, for it has no call where a frame returns; its "
+                      "names may be wrong, so pass the build that ran with -e",
+                      source->module->path);
+}
+
+// Either side may have the Thumb bit.
+static bool starts_at(const struct symbol *symbol, uint64_t address)
+{
+    return symbol && symbol->address + 1 - address <= 2;
+}
+
+void evidence_check_function(struct target *target, const struct source *source, uint64_t link_address,
+                             struct function_claim claim)
+{
+    uint64_t start = link_address - claim.offset;
+    const struct symbol *holder = module_code_at(source->module, start), *namesake = NULL;
+    bool is_start = starts_at(holder, start) || starts_at(module_code_at(source->module, start + 1), start);
+    bool is_contradicted = holder && !is_start && !(holder->flags & (SYMBOL_MAY_HIDE | SYMBOL_SIZE_INFERRED));
+    // Demanglers differ, so only a plain name can be compared.
+    while (is_plain_symbol(claim.name) && (namesake = target_next_named(target, source, claim.name, namesake))) {
+        if (starts_at(namesake, start))
+            return;
+        is_contradicted |= namesake->kind == SYMBOL_CODE;
+    }
+    if (is_contradicted)
+        evidence_refute(target, source, "its %.*s does not start at 0x%" PRIx64, STR_ARG(claim.name), start);
+}
