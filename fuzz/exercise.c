@@ -11,6 +11,7 @@
 #include "writers/info.h"
 #include "writers/outline.h"
 #include "writers/size_sheet.h"
+#include "writers/why_sheet.h"
 
 enum { MOST_ADDRESSES = 64, MOST_ROWS = 50 };
 

@@ -10,7 +10,7 @@
 const char *const size_level_names[LEVEL_COUNT] = {"region", "section",   "library",  "object",
                                                    "file",   "namespace", "template", "symbol"};
 
-static bool nests(const struct size_nesting *nesting, enum size_level level)
+bool size_nests(const struct size_nesting *nesting, enum size_level level)
 {
     for (unsigned i = 0; i < nesting->depth; i++)
         if (nesting->levels[i] == level)
@@ -26,7 +26,7 @@ struct error *size_nesting_parse(const char *text, struct size_nesting *nesting)
         enum size_level level = 0;
         while (level < LEVEL_COUNT && !str_is(word, size_level_names[level]))
             level++;
-        if (level == LEVEL_COUNT || nests(nesting, level))
+        if (level == LEVEL_COUNT || size_nests(nesting, level))
             return error_hint(
                 error_new(ERROR_USAGE, level == LEVEL_COUNT ? "--by cannot be '%.*s'" : "--by names %.*s twice",
                           STR_ARG(word)),
@@ -53,6 +53,10 @@ struct sizing {
     struct hash_index index; // of the other rows, by parent and name
     struct place place;
     struct str *libraries, *objects; // the labels of the units
+    struct str unnamed_label;        // "[no symbol in .text]"
+    const struct section *labelled;  // the section that it is for
+    uint32_t last_rows[LEVEL_COUNT]; // by depth: the row that the run before went to, plus one
+    size_t piece_rank;               // how many pieces start by the latest run
     bool is_debug_file;
 };
 
@@ -90,10 +94,9 @@ static void label_units(struct sizing *work)
     }
     shorten_paths(work->libraries, count);
     shorten_paths(work->objects, count);
-    for (size_t i = 0; i < count && !nests(&work->sizes->nesting, LEVEL_LIBRARY); i++)
+    for (size_t i = 0; i < count && !size_nests(&work->sizes->nesting, LEVEL_LIBRARY); i++)
         if (work->libraries[i].size)
-            work->objects[i] =
-                arena_printf(arena, "%.*s(%.*s)", STR_ARG(work->libraries[i]), STR_ARG(work->objects[i]));
+            work->objects[i] = JOIN(arena, work->libraries[i], STR("("), work->objects[i], STR(")"));
 }
 
 static struct str source_file(struct sizing *work, const struct run *run)
@@ -108,6 +111,14 @@ static struct str source_file(struct sizing *work, const struct run *run)
     if (file.size)
         return file;
     return work->objects[run->unit].size ? work->objects[run->unit] : STR("[no file]");
+}
+
+static struct str unnamed_label(struct sizing *work, const struct section *section)
+{
+    if (work->labelled != section)
+        work->unnamed_label = JOIN(&work->sizes->arena, STR("[no symbol in "), section->name, STR("]"));
+    work->labelled = section;
+    return work->unnamed_label;
 }
 
 static struct str label_of(struct sizing *work, const struct run *run, enum size_level level)
@@ -128,9 +139,7 @@ static struct str label_of(struct sizing *work, const struct run *run, enum size
         break;
     }
     if (!run->symbol)
-        return level == LEVEL_SYMBOL && run->section
-                   ? arena_printf(arena, "[no symbol in %.*s]", STR_ARG(run->section->name))
-                   : STR("[no symbol]");
+        return level == LEVEL_SYMBOL && run->section ? unnamed_label(work, run->section) : STR("[no symbol]");
     struct str name = symbol_short_name(work, run->symbol);
     if (level == LEVEL_TEMPLATE)
         return name_without_arguments(arena, name_without_clone_suffix(name));
@@ -154,9 +163,23 @@ static uint32_t row_for(struct sizing *work, const struct run *run, uint32_t par
         return *latest - 1;
     }
     struct size_row row = {label_of(work, run, sizes->nesting.levels[depth]), .parent = parent, .depth = depth};
+    uint32_t *last = &work->last_rows[depth];
+    if (*last && same_row(sizes->rows.at, *last - 1, &row))
+        return *last - 1;
     uint32_t index = hash_index_add(&work->index, hash_bytes(row.name.at, row.name.size) + hash_number(parent),
                                     same_row, sizes->rows.at, &row, sizes->rows.count);
-    return index == sizes->rows.count ? vec_push(&sizes->rows, row) : index;
+    if (index == sizes->rows.count)
+        vec_push(&sizes->rows, row);
+    *last = index + 1;
+    return index;
+}
+
+// Code without a symbol may be a static, unless a map shows it to be padding.
+static bool is_doubtful(const struct module *module, const struct run *run)
+{
+    if (run->symbol)
+        return run->symbol->kind == SYMBOL_CODE && run->symbol->flags & SYMBOL_MAY_HIDE;
+    return run->section && run->section->flags & SECTION_CODE && (run->unit || !module->pieces.count);
 }
 
 static void add_run(struct sizing *work, const struct run *run)
@@ -170,19 +193,19 @@ static void add_run(struct sizing *work, const struct run *run)
     sizes->total += run->size;
     sizes->file_total += run->file_size;
     sizes->unnamed += run->symbol ? 0 : run->size;
-    if (run->symbol ? run->symbol->kind == SYMBOL_CODE && run->symbol->flags & SYMBOL_MAY_HIDE
-                    : run->section && run->section->flags & SECTION_CODE && (run->unit || !work->module->pieces.count))
-        sizes->doubtful += run->size;
+    sizes->doubtful += is_doubtful(work->module, run) ? run->size : 0;
 }
 
-// Sets the run's symbol and unit, and gives the address at which either changes.
-static uint64_t start_run(const struct sizing *work, struct run *run)
+// Sets the run's symbol and unit, and gives the address at which either changes. The runs must rise.
+static uint64_t start_run(struct sizing *work, struct run *run)
 {
     const struct module *module = work->module;
     struct extent extent = symtab_extent(&module->symtab, run->address);
     run->symbol = extent.symbol;
     run->unit = extent.symbol ? extent.symbol->unit : 0;
-    size_t rank = count_at_most(module->pieces.at, module->pieces.count, sizeof(struct piece), run->address);
+    while (work->piece_rank < module->pieces.count && module->pieces.at[work->piece_rank].address <= run->address)
+        work->piece_rank++;
+    size_t rank = work->piece_rank;
     uint64_t end = rank < module->pieces.count ? MIN(extent.end, module->pieces.at[rank].address) : extent.end;
     const struct piece *piece = rank ? &module->pieces.at[rank - 1] : NULL;
     if (!piece || run->address - piece->address >= piece->size)
@@ -204,7 +227,8 @@ static void add_section(struct sizing *work, size_t index, uint64_t *covered_to)
 {
     const struct section *section = &work->module->sections.at[index];
     const struct region_uses *regions = &work->sizes->regions;
-    bool is_split = regions->runs_in[index] != regions->stored_in[index] && nests(&work->sizes->nesting, LEVEL_REGION);
+    bool is_split =
+        regions->runs_in[index] != regions->stored_in[index] && size_nests(&work->sizes->nesting, LEVEL_REGION);
     uint64_t end = range_end(section->address, MIN(section->size, SYMBOL_MOST_BYTES)),
              stored_to = stored_end(work, section);
     for (uint64_t address = section->address, next; address < end; address = next) {
@@ -245,6 +269,17 @@ static void add_unloaded(struct sizing *work)
     }
 }
 
+static void add_all(struct sizing *work)
+{
+    uint64_t covered_to = 0;
+    for (size_t i = 0; i < work->module->loaded_section_count; i++)
+        add_section(work, i, &covered_to);
+    if (!work->module->loaded_section_count)
+        add_symbols(work);
+    if (work->sizes->nesting.with_unloaded)
+        add_unloaded(work);
+}
+
 // Namespaces and templates want plain short names; rows of symbols want namesakes told apart.
 static void name_symbols(struct sizing *work, bool tell_apart)
 {
@@ -272,13 +307,13 @@ static void prepare_lines(const struct module *module)
 
 static struct error *check_nesting(const struct module *module, const struct size_nesting *nesting)
 {
-    const char *lack = NULL;
-    if (nests(nesting, LEVEL_REGION) && !module->regions.count)
+    if (size_nests(nesting, LEVEL_REGION) && !module->regions.count)
         return error_hint(error_new(ERROR_UNSUPPORTED, "%s does not list memory regions", module->path),
                           "pass the map from GNU ld (with MEMORY in its script), IAR, Keil or TI");
-    if (nests(nesting, LEVEL_SECTION) && !module->sections.count)
+    const char *lack = NULL;
+    if (size_nests(nesting, LEVEL_SECTION) && !module->sections.count)
         lack = "sections";
-    if (nests(nesting, LEVEL_OBJECT) && module->units.count == 1)
+    if (size_nests(nesting, LEVEL_OBJECT) && module->units.count == 1)
         lack = "objects";
     return lack ? error_hint(error_new(ERROR_UNSUPPORTED, "%s does not list %s", module->path, lack),
                              "pass the linker's map (-Wl,-Map=app.map or /MAP)")
@@ -291,8 +326,8 @@ struct error *sizes_build(const struct source *source, const struct size_nesting
     *sizes = (struct sizes){source, *nesting, .knows_file_sizes = module->sections.count};
     TRY(check_nesting(module, nesting));
     region_uses_init(&sizes->regions, module);
-    bool has_symbols = nests(nesting, LEVEL_SYMBOL),
-         has_parts = nests(nesting, LEVEL_NAMESPACE) || nests(nesting, LEVEL_TEMPLATE);
+    bool has_symbols = size_nests(nesting, LEVEL_SYMBOL),
+         has_parts = size_nests(nesting, LEVEL_NAMESPACE) || size_nests(nesting, LEVEL_TEMPLATE);
     size_t count = has_symbols || has_parts ? module->symtab.symbols.count : 0;
     AUTO_FREE struct function *functions = NEW(struct function, count);
     AUTO_FREE uint32_t *function_of_symbol = NEW(uint32_t, count), *row_of_symbol = NEW(uint32_t, count);
@@ -302,16 +337,10 @@ struct error *sizes_build(const struct source *source, const struct size_nesting
     label_units(&work);
     if (has_parts)
         name_symbols(&work, false);
-    if (nests(nesting, LEVEL_FILE))
+    if (size_nests(nesting, LEVEL_FILE))
         prepare_lines(module);
     vec_reserve(&sizes->rows, has_symbols ? count + module->sections.count : 0);
-    uint64_t covered_to = 0;
-    for (size_t i = 0; i < module->loaded_section_count; i++)
-        add_section(&work, i, &covered_to);
-    if (!module->loaded_section_count)
-        add_symbols(&work);
-    if (nesting->with_unloaded)
-        add_unloaded(&work);
+    add_all(&work);
     if (has_symbols)
         name_symbols(&work, true);
     vec_each (row, &sizes->rows)

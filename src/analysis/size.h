@@ -26,6 +26,7 @@ struct size_nesting {
 
 // "section,symbol"
 struct error *size_nesting_parse(const char *text, struct size_nesting *nesting);
+bool size_nests(const struct size_nesting *nesting, enum size_level level);
 
 struct size_row {
     struct str name;             // no two children of a row share one

@@ -8,6 +8,28 @@ static bool is_named(const struct module *module, struct str symbol, const char 
     return symbol.size && (str_is(symbol, name) || str_is(demangle(arena, symbol, module->naming, NAME_SHORT), name));
 }
 
+static bool is_file(struct str path, const char *name)
+{
+    return path.size && (str_is(path, name) || str_is(path_base_name(path), name));
+}
+
+// An object, or the first member of a library that something outside it wanted.
+static bool find_unit(const struct module *module, const char *name, struct link *link)
+{
+    vec_each (reference, &module->references) {
+        const struct unit *to = &module->units.at[reference->to_unit], *from = &module->units.at[reference->from_unit];
+        *link = (struct link){reference->to_symbol, .unit = reference->to_unit};
+        if ((is_file(to->object, name) && from != to) || (is_file(to->library, name) && !is_file(from->library, name)))
+            return true;
+    }
+    for (uint32_t unit = 0; unit < module->units.count; unit++) {
+        *link = (struct link){.unit = unit};
+        if (is_file(module->units.at[unit].object, name) || is_file(module->units.at[unit].library, name))
+            return true;
+    }
+    return false;
+}
+
 static bool find_start(const struct module *module, const char *name, struct link *link)
 {
     SCOPED(arena_free) struct arena arena = {0};
@@ -21,7 +43,7 @@ static bool find_start(const struct module *module, const char *name, struct lin
         if (is_named(module, link->symbol, name, &arena))
             return true;
     }
-    return false;
+    return find_unit(module, name, link);
 }
 
 struct step {
@@ -58,7 +80,7 @@ static bool follow(struct search_back *search, uint32_t from, bool by_symbol)
     const struct link link = search->steps.at[from].link;
     struct keyed *index = by_symbol ? search->by_symbol : search->by_unit;
     uint64_t key = by_symbol ? symbol_key(link.symbol) : link.unit;
-    size_t count = search->module->references.count, i = key ? count_at_most(index, count, sizeof *index, key - 1) : 0;
+    size_t count = search->module->references.count, i = count_below(index, count, sizeof *index, key);
     bool is_wanted = false;
     for (; i < count && index[i].key == key; i++) {
         const struct reference *reference = &search->module->references.at[index[i].index];
@@ -103,8 +125,9 @@ struct error *why_linked(const struct module *module, const char *name, struct c
 {
     struct link start;
     if (!find_start(module, name, &start))
-        return error_hint(error_new(ERROR_USAGE, "%s has no symbol %s", module->path, name),
-                          "`hotsym size -n 0` lists them");
+        return error_hint(
+            error_new(ERROR_USAGE, "%s has no symbol %s, and no object or library of that name", module->path, name),
+            "`hotsym size -n 0` lists them");
     if (!module->references.count)
         return error_hint(error_new(ERROR_UNSUPPORTED, "%s does not record what refers to what", module->path),
                           "pass a map with cross references: -Wl,-Map=app.map,--cref, or --xref for armlink");

@@ -14,6 +14,6 @@ struct chain {
     VEC(struct link) links;
 };
 
-// `name` is a symbol as the map spells it, or its short name. The references must be loaded. Free the links even after
-// an error.
+// `name` is a symbol as the map spells it or its short name, or else an object or library. The references must be
+// loaded. Free the links even after an error.
 struct error *why_linked(const struct module *module, const char *name, struct chain *chain);

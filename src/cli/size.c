@@ -1,11 +1,13 @@
 #include "cli/study.h"
 #include "writers/html/treemap.h"
 #include "writers/size_sheet.h"
+#include "writers/why_sheet.h"
 
 static const struct option_spec size_options[] = {
     {"by", 0, "LEVEL,...", "region, section, library, object, file, namespace, template or symbol; several nest"},
     {"unloaded", 0, NULL, "count debug data and other sections that are not loaded too"},
-    {"why", 0, "SYMBOL", "show the chain of references that pulled a symbol in, where the map records it"},
+    {"why", 0, "NAME",
+     "show the chain of references that pulled in a symbol, object or library, where the map records it"},
     {"from", 0, "FORMAT", "read the file as this format; `hotsym help formats` lists them"},
     {0},
 };
@@ -44,7 +46,7 @@ static struct error *run_size(struct run *run)
     const char *by = run_option(run, "by");
     struct size_nesting nesting = {.with_unloaded = run_option(run, "unloaded")};
     TRY(size_nesting_parse(by ? by : "symbol", &nesting));
-    run->catalog.search.symbols_only = !by || !strstr(by, "file");
+    run->catalog.search.symbols_only = !size_nests(&nesting, LEVEL_FILE);
     TRY(open_binary(run));
     if (run_option(run, "why"))
         return explain_symbol(run, style.format);

@@ -65,7 +65,7 @@ static void find_code(struct inference *inference)
                       range_end(module->sections.at[i].address, module->sections.at[i].size), 0);
     if (inference->ranges.count)
         return;
-    const struct symtab *table = &module->symtab;
+    const struct symtab *table = symtab_whole(&module->symtab);
     for (size_t i = 0; i < table->starts.count; i++) {
         const struct symbol *symbol = &table->symbols.at[table->owners.at[i]];
         if (symbol->kind == SYMBOL_CODE)

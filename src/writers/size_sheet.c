@@ -67,6 +67,15 @@ struct listing {
     struct arena arena;
 };
 
+static void listing_deinit(struct listing *listing)
+{
+    vec_free(&listing->shown);
+    vec_free(&listing->rests);
+    free(listing->first_child);
+    free(listing->next_sibling);
+    arena_free(&listing->arena);
+}
+
 static const struct size_row *shown_row(const struct listing *listing, size_t place)
 {
     size_t index = listing->shown.at[place], count = listing->sizes->rows.count;
@@ -81,8 +90,8 @@ static void list_children(struct listing *listing, size_t parent, size_t most)
     size_t count = 0;
     for (uint32_t link = listing->first_child[parent]; link; link = listing->next_sibling[link - 1]) {
         const struct size_row *row = &sizes->rows.at[link - 1];
-        if (!most || ++count <= most ||
-            (count == most + 1 && most == MOST_NESTED && !listing->next_sibling[link - 1])) {
+        bool is_only_rest = ++count == most + 1 && most == MOST_NESTED && !listing->next_sibling[link - 1];
+        if (!most || count <= most || is_only_rest) {
             vec_push(&listing->shown, link - 1);
             list_children(listing, link - 1, MIN(most, MOST_NESTED));
         } else {
@@ -98,20 +107,34 @@ static void list_children(struct listing *listing, size_t parent, size_t most)
     }
 }
 
+// For people: each row with its largest children under it.
 static void list_nested(struct listing *listing, const uint32_t *order, size_t most)
 {
     size_t count = listing->sizes->rows.count;
-    AUTO_FREE uint32_t *first_child = listing->first_child = NEW(uint32_t, count + 1);
-    AUTO_FREE uint32_t *next_sibling = listing->next_sibling = NEW(uint32_t, count);
+    listing->first_child = NEW(uint32_t, count + 1);
+    listing->next_sibling = NEW(uint32_t, count);
     for (size_t i = count; i-- > 0;) {
         size_t parent = MIN(listing->sizes->rows.at[order[i]].parent, count);
-        next_sibling[order[i]] = first_child[parent];
-        first_child[parent] = order[i] + 1;
+        listing->next_sibling[order[i]] = listing->first_child[parent];
+        listing->first_child[parent] = order[i] + 1;
     }
     list_children(listing, count, most);
 }
 
+static void list_innermost(struct listing *listing, const uint32_t *order, size_t most)
+{
+    const struct sizes *sizes = listing->sizes;
+    for (size_t i = 0; i < sizes->rows.count && (!most || listing->shown.count < most); i++)
+        if (sizes->nesting.depth == 1 || sizes->rows.at[order[i]].depth + 1 == sizes->nesting.depth)
+            vec_push(&listing->shown, order[i]);
+}
+
 enum { NAME, SYMBOL, ALIASES, ADDRESS, SHARE, BAR, SIZE, FILE_SIZE, ROW_USED, ROW_FREE, ROW_CAPACITY, FIRST_LEVEL };
+
+static bool is_by_region_alone(const struct size_nesting *nesting)
+{
+    return nesting->depth == 1 && nesting->levels[0] == LEVEL_REGION;
+}
 
 static void fill_row(const void *context, size_t place, struct cell *cells)
 {
@@ -130,7 +153,7 @@ static void fill_row(const void *context, size_t place, struct cell *cells)
     cells[BAR].style = STYLE_CYAN;
     cells[SIZE] = cell_amount(row->size, 1);
     cells[FILE_SIZE] = cell_amount(row->file_size, 1);
-    if (sizes->nesting.levels[0] == LEVEL_REGION)
+    if (is_by_region_alone(&sizes->nesting))
         vec_each (use, &sizes->regions.list)
             if (use->region->name.at == row->name.at)
                 fill_use(use, &cells[ROW_USED], &cells[ROW_FREE], &cells[ROW_CAPACITY]);
@@ -166,7 +189,7 @@ static struct table row_table(struct listing *listing)
         table.columns[ALIASES].key = "aliases";
         table.columns[ADDRESS].key = "address";
     }
-    if (nesting->depth == 1 && nesting->levels[0] == LEVEL_REGION) {
+    if (is_by_region_alone(nesting)) {
         table.columns[ROW_USED].key = "used";
         table.columns[ROW_FREE].key = "free";
         table.columns[ROW_CAPACITY].key = "capacity";
@@ -202,6 +225,8 @@ static void add_notes(const struct sizes *sizes, struct sheet *sheet)
     if (unloaded && !sizes->nesting.with_unloaded)
         sheet_note(sheet, "Debug data and other sections that are not loaded take %s more bytes; --unloaded adds them.",
                    cell_words(cell_unsigned(CELL_COUNT, unloaded)).text);
+    if (size_nests(&sizes->nesting, LEVEL_LIBRARY) && module->segments.count)
+        sheet_note(sheet, "A program does not say which library its parts came from; its map does (-Wl,-Map=app.map).");
     bool goes_by_names = false;
     for (unsigned i = 0; i < sizes->nesting.depth; i++)
         goes_by_names |= sizes->nesting.levels[i] >= LEVEL_NAMESPACE;
@@ -234,14 +259,12 @@ void sizes_write(const struct sizes *sizes, size_t most_rows, enum format format
     AUTO_FREE shown_regions shown = {0};
     choose_regions(sizes, !most_rows || !format_is_for_people(format), &shown, &sheet);
     sizes_describe(sizes, &sheet);
-    struct listing listing = {sizes};
+    SCOPED(listing_deinit) struct listing listing = {sizes};
     AUTO_FREE uint32_t *order = sizes_order(sizes);
-    bool is_nested = format_is_for_people(format) && (most_rows || sizes->nesting.depth > 1);
-    if (is_nested)
+    if (format_is_for_people(format) && (most_rows || sizes->nesting.depth > 1))
         list_nested(&listing, order, most_rows);
-    for (size_t i = 0; !is_nested && i < sizes->rows.count && (!most_rows || listing.shown.count < most_rows); i++)
-        if (sizes->nesting.depth == 1 || sizes->rows.at[order[i]].depth + 1 == sizes->nesting.depth)
-            vec_push(&listing.shown, order[i]);
+    else
+        list_innermost(&listing, order, most_rows);
     struct table regions = region_table(&shown), rows = row_table(&listing);
     sheet_begin(&sheet, format, messages, out);
     if (regions.row_count && format != FORMAT_CSV) {
@@ -254,63 +277,4 @@ void sizes_write(const struct sizes *sizes, size_t most_rows, enum format format
         json_key(out, "rows");
     table_write(&rows, format, out);
     sheet_end(&sheet, format, out);
-    vec_free(&listing.shown);
-    vec_free(&listing.rests);
-    arena_free(&listing.arena);
-}
-
-struct chain_rows {
-    const struct module *module;
-    const struct chain *chain;
-};
-
-static void fill_link(const void *context, size_t index, struct cell *cells)
-{
-    const struct chain_rows *rows = context;
-    const struct link *link = &rows->chain->links.at[index];
-    const struct unit *unit = &rows->module->units.at[link->unit];
-    const struct str texts[] = {link->symbol, unit->object, unit->library, link->wanted};
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        cells[i] = cell_text(texts[i]);
-}
-
-static void write_link(const struct chain_rows *rows, const struct link *link, struct out *out)
-{
-    const struct unit *unit = &rows->module->units.at[link->unit];
-    SCOPED(arena_free) struct arena arena = {0};
-    if (link != rows->chain->links.at) {
-        out_cstr(out, link->wanted.size ? "  " : "  it");
-        out_safe(out, demangle(&arena, link->wanted, rows->module->naming, NAME_SHORT));
-        out_cstr(out, " is wanted by ");
-    }
-    out_safe(out, demangle(&arena, link->symbol, rows->module->naming, NAME_SHORT));
-    out_cstr(out, link->symbol.size && link->unit ? " in " : "");
-    out_safe(out, path_base_name(unit->library));
-    out_cstr(out, unit->library.size ? "(" : "");
-    out_safe(out, path_base_name(unit->object));
-    out_cstr(out, unit->library.size ? ")\n" : "\n");
-}
-
-void chain_write(const struct module *module, const struct chain *chain, enum format format,
-                 const struct messages *messages, struct out *out)
-{
-    struct chain_rows rows = {module, chain};
-    SCOPED(sheet_deinit) struct sheet sheet = {0};
-    if (chain->links.count == 1)
-        sheet_note(&sheet, "The map records no reference to it from another object: its own was named on the linker's "
-                           "command line, or kept by its script. With -Wl,--cref, a map lists more references.");
-    if (format == FORMAT_TEXT) {
-        vec_each (link, &chain->links)
-            write_link(&rows, link, out);
-        sheet_end(&sheet, format, out);
-        return;
-    }
-    struct table table = {.columns = {{"symbol", "Symbol", COLUMN_NAME},
-                                      {"object", "Object", COLUMN_LEFT},
-                                      {"library", "Library", COLUMN_LEFT},
-                                      {"wants", "Wants", COLUMN_NAME}},
-                          .row_count = chain->links.count,
-                          .fill = fill_link,
-                          .context = &rows};
-    sheet_write(&sheet, &table, format, messages, out);
 }

@@ -1,8 +1,7 @@
-// The sizes of a binary, and the reason for one of its symbols, as tables.
+// The sizes of a binary as tables.
 #pragma once
 
 #include "analysis/size.h"
-#include "analysis/why.h"
 #include "writers/sheet.h"
 
 // Adds the heading, the totals and the notes.
@@ -12,6 +11,3 @@ void sizes_describe(const struct sizes *sizes, struct sheet *sheet);
 // rows, with a column for each level, so that they add up to the total.
 void sizes_write(const struct sizes *sizes, size_t most_rows, enum format format, const struct messages *messages,
                  struct out *out);
-
-void chain_write(const struct module *module, const struct chain *chain, enum format format,
-                 const struct messages *messages, struct out *out);

@@ -13,6 +13,7 @@ MAPS=$DATA/maps
     same "$(query .symbol addr -e "$MAPS/msvc.map" <<<'0x401000, 0x401044' | xargs)" "_main _helper"
     refused "is not an address" addr -e "$MAPS/msvc.map" "12 monkeys"
     refused "name a program or a map" addr 0x10
+    refused "nosuch.map: cannot open" addr nosuch.map 0x10
 }
 
 @test "several files lie at their own bases" {
@@ -28,6 +29,28 @@ MAPS=$DATA/maps
     holds "${lines[3]}" "no symbol or module has that name"
     holds "${lines[4]}" "has another size"
     same "$(query '[.symbol, .frames]' addr -e "$MAPS/iar.map" 0x1234)" '[null,[]]'
+}
+
+@test "an address in no section of firmware is told by its memory" {
+    run hotsym addr -e "$MAPS/sensor.map" 0x80002bc 0x20001ff0 0xfffffff9
+    same "${lines[0]}" "0x80002bc  ?? (the stored copy of 0x20000000 in .data)"
+    same "${lines[1]}" "0x20001ff0  ?? (in RAM, but in no section)"
+    holds "${lines[2]}" "returns from an exception"
+}
+
+@test "the other names of a function are those that read differently" {
+    printf '00001000 00000010 T %s\n' _ZN4UartC1Ei _ZN4UartC2Ei >app.nm
+    printf '00001010 00000010 T %s\n' _Z3putc _Z3puth _ZN4PortC1Ev _ZN4PortC2Ev >>app.nm
+    run hotsym addr -e app.nm 1000 1010
+    same "${lines[0]}" "0x1000  Uart::Uart"
+    same "${lines[1]}" "0x1010  put (also put(unsigned char), Port::Port)"
+}
+
+@test "a handler that many vectors share goes by its own name in a map" {
+    echo 'void Default_Handler(void) {} int main(void) { return 0; }' >app.c
+    printf 'void %s(void) __attribute__((weak, alias("Default_Handler")));\n' nmi adc can spi usb >>app.c
+    gcc -ffunction-sections app.c -o app -Wl,-Map=app.map
+    same "$(query .symbol addr -e app.map usb)" Default_Handler
 }
 
 @test "a map without statics says what it cannot tell, and how to get a better one" {

@@ -73,6 +73,8 @@ END
 @test "--why follows libraries, cross references and call trees to the root" {
     chain='[.rows[] | .symbol // .object] | join(" ")'
     same "$(query "$chain" size "$MAPS/sensor.map" --why crc_table)" "crc_table checksum.o main.o"
+    same "$(query "$chain" size "$MAPS/sensor.map" --why table.o)" "crc_table checksum.o main.o"
+    same "$(query "$chain" size "$MAPS/sensor.map" --why libcrc.a)" "checksum main.o"
     same "$(query "$chain" size "$MAPS/keil.map" --why memcpy)" "memcpy walk parse main"
     same "$(query "$chain" size "$MAPS/codewarrior.map" --why CScene::Draw)" "Draw__6CSceneFv main"
     echo 'int helper(void) { return 1; }' | gcc -xc -c - -o helper.o

@@ -156,6 +156,23 @@ static void overlays_draw_a_warning(void **state)
     assert_true(scene_warned(&scene, ".menu and .level both lie at 0x80100000"));
 }
 
+static void veneers_and_literals_are_no_functions(void **state)
+{
+    (void)state;
+    SCOPED(scene_deinit) struct scene scene;
+    scene_init(&scene);
+    assert_ok(scene_add(&scene, "app.map",
+                        STR("\n*default*        0x00000000         0xffffffff\n"
+                            ".text           0x08000000       0x2c\n"
+                            " .text.main     0x08000000       0x20 main.o\n"
+                            " .text.__stub   0x08000020        0x8 linker stubs\n"
+                            " .literal.main  0x08000028        0x4 main.o\n"
+                            "OUTPUT(app elf32-littlearm)\n")));
+    const struct symtab *table = &scene.catalog.sources.at[0]->module->symtab;
+    assert_null(symtab_find(table, 0x8000020));
+    assert_text(symbol_name(symtab_find(table, 0x8000028)), "main.literal");
+}
+
 static void labels_are_told_from_functions(void **state)
 {
     (void)state;
@@ -171,9 +188,8 @@ static void labels_are_told_from_functions(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(addresses_get_the_right_names),
-        cmocka_unit_test(maps_without_names_say_how_to_get_them),
-        cmocka_unit_test(overlays_draw_a_warning),
+        cmocka_unit_test(addresses_get_the_right_names),  cmocka_unit_test(maps_without_names_say_how_to_get_them),
+        cmocka_unit_test(overlays_draw_a_warning),        cmocka_unit_test(veneers_and_literals_are_no_functions),
         cmocka_unit_test(labels_are_told_from_functions),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -100,6 +100,7 @@ static void start_piece(struct piece_reader *reader, const struct row *row)
     if (str_starts(piece.name, ".eh_frame+"))
         piece.name = STR(".eh_frame");
     piece.unit = unit_recall(&reader->last_unit, reader->part, str_take(file, colon), unit_of);
+    piece_close(reader);
     piece_open(reader, piece);
 }
 
@@ -121,6 +122,7 @@ static void read_body(struct module *part, struct str block, const void *context
         else
             piece_add_symbol(&reader, str_trim(row.text), row.address, row.size);
     }
+    piece_close(&reader);
 }
 
 static bool starts_piece(struct str line, const void *context)

@@ -23,6 +23,33 @@ static bool is_named_after(const struct symbol *symbol, struct str name)
            str_equal(without_version(symbol_name(symbol)), without_version(name));
 }
 
+void piece_close(struct piece_reader *reader)
+{
+    enum { MANY = 5 }; // fewer are seldom weak, and then the usual rule picks the name that the binary would give
+    vec_symbol *symbols = &reader->part->symtab.symbols;
+    if (symbols->count - reader->first_symbol < MANY || !reader->piece.size)
+        return;
+    struct str name = section_name_symbol(reader->piece.name);
+    size_t own = reader->first_symbol;
+    while (own < symbols->count && !str_equal(symbol_name(&symbols->at[own]), name))
+        own++;
+    for (size_t i = reader->first_symbol; own < symbols->count && i < symbols->count; i++)
+        if (i != own && symbols->at[i].address == symbols->at[own].address)
+            symbols->at[i].flags |= SYMBOL_WEAK;
+}
+
+// Xtensa keeps the constants of f in .literal.f, and GNU ld its veneers in .text.__stub.
+static void name_after_piece(struct piece_reader *reader, struct str name)
+{
+    const struct piece *piece = &reader->piece;
+    if (!name.size || str_is(reader->part->units.at[piece->unit].object, "linker stubs"))
+        return;
+    if (str_starts(piece->name, ".literal"))
+        name = JOIN(&reader->part->arena, name, STR(".literal"));
+    module_add_symbol(reader->part, symbol_make(name, piece->address, piece->size, reader->kind,
+                                                SYMBOL_LOCAL | SYMBOL_DERIVED, piece->unit));
+}
+
 void piece_close_with_statics(struct piece_reader *reader)
 {
     const struct piece *piece = &reader->piece;
@@ -31,9 +58,7 @@ void piece_close_with_statics(struct piece_reader *reader)
     struct str name = section_name_symbol(piece->name);
     vec_symbol *symbols = &reader->part->symtab.symbols;
     if (symbols->count == reader->first_symbol) {
-        if (name.size)
-            module_add_symbol(reader->part, symbol_make(name, piece->address, piece->size, reader->kind,
-                                                        SYMBOL_LOCAL | SYMBOL_DERIVED, piece->unit));
+        name_after_piece(reader, name);
         return;
     }
     bool is_named = false, is_one = true;
@@ -48,6 +73,7 @@ void piece_close_with_statics(struct piece_reader *reader)
         else
             symbol->flags |= SYMBOL_MAY_HIDE;
     }
+    piece_close(reader);
 }
 
 static bool is_cold(const struct piece *piece)
@@ -86,6 +112,6 @@ void pieces_name_cold_parts(struct module *module)
         return;
     vec_each (symbol, &module->symtab.symbols)
         if (symbol->flags & SYMBOL_DERIVED && numbering_find(&starts, symbol->address) != NONE)
-            *symbol = symbol_make(arena_printf(&module->arena, "%.*s.cold", STR_ARG(symbol_name(symbol))),
-                                  symbol->address, symbol->size, symbol->kind, symbol->flags, symbol->unit);
+            *symbol = symbol_make(JOIN(&module->arena, symbol_name(symbol), STR(".cold")), symbol->address,
+                                  symbol->size, symbol->kind, symbol->flags, symbol->unit);
 }

@@ -25,7 +25,12 @@ static inline void piece_add_symbol(struct piece_reader *reader, struct str name
                           symbol_make(name, address, size, reader->kind, size ? 0 : SYMBOL_LABEL, reader->piece.unit));
 }
 
-// For a map that lists only global symbols: names a static after its section, and marks symbols that may hide one.
+// A map does not say which names are weak. Of many at one address, this prefers the one that the piece is named after:
+// Default_Handler, not NMI_Handler.
+void piece_close(struct piece_reader *reader);
+
+// The same for a map that lists only global symbols. It also names a static after its section, and marks symbols that
+// may hide one.
 void piece_close_with_statics(struct piece_reader *reader);
 
 // After that, for code from GCC: calls the cold part of f "f.cold", as the binary does.

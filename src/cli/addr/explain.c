@@ -1,34 +1,74 @@
-// The words in which `hotsym addr` says how it reached an answer, or why there is none. They are not yet escaped.
-#include "cli/addr.h"
+// The words in which `hotsym addr` says how it reached an answer, or why there is none.
+#include "analysis/regions.h"
+#include "base/sort.h"
+#include "cli/addr/answer.h"
+#include "writers/unit.h"
 
-void unit_write(const struct unit *unit, struct out *out)
+// What a module knows of an address in none of its sections. Says whether there is anything.
+static bool write_memory(const struct module *module, uint64_t address, struct out *out)
 {
-    out_str(out, path_base_name(unit->library));
-    out_cstr(out, unit->library.size ? "(" : "");
-    out_str(out, path_base_name(unit->object));
-    out_cstr(out, unit->library.size ? ")" : "");
+    enum { EXC_RETURN_PREFIX = 0xffffff, MOST_SECTIONS = 256 };
+    for (size_t i = 0; i < MIN(module->loaded_section_count, MOST_SECTIONS); i++) {
+        const struct section *section = &module->sections.at[i];
+        if (section_is_stored_elsewhere(section) && address - section->load_address < section->size) {
+            out_printf(out, "the stored copy of 0x%" PRIx64 " in %.*s",
+                       section->address + (address - section->load_address), STR_ARG(section->name));
+            return true;
+        }
+    }
+    if (module->machine == MACHINE_ARM && address >> 8 == EXC_RETURN_PREFIX) {
+        out_cstr(out, "no address: on Cortex-M it returns from an exception");
+        return true;
+    }
+    vec_each (region, &module->regions) {
+        if (address - region->address < region->size && region_has_limit(region)) {
+            out_printf(out, "in %.*s, but in no section", STR_ARG(region->name));
+            return true;
+        }
+    }
+    return false;
+}
+
+static void write_outside(const struct catalog *catalog, const struct answer *answer, struct out *out)
+{
+    vec_each (source, &catalog->sources)
+        if (write_memory((*source)->module, answer->query->address - (*source)->bias, out))
+            return;
+    const struct module *module = catalog->sources.count == 1 ? catalog->sources.at[0]->module : answer->module;
+    out_cstr(out, "outside ");
+    out_str(out, module ? path_base_name(str_of(module->path)) : STR("every file"));
+}
+
+// Between pieces. A wider gap is room that the linker's script set aside, as for a stack.
+static bool is_padding(const struct module *module, const struct section *section, uint64_t address)
+{
+    enum { WIDEST_PADDING = 64 };
+    size_t next = vec_count_below(&module->pieces, address);
+    const struct piece *before = next ? &module->pieces.at[next - 1] : NULL;
+    uint64_t start = MAX(section->address, before ? before->address + before->size : 0);
+    uint64_t end = MIN(section->address + section->size,
+                       next < module->pieces.count ? module->pieces.at[next].address : UINT64_MAX);
+    return end - start <= WIDEST_PADDING || section->flags & SECTION_CODE;
 }
 
 void answer_write_reason(const struct answering *answering, const struct answer *answer, struct out *out)
 {
     const struct module *module = answer->module;
-    if (answer->query->problem) {
-        out_cstr(out, answer->query->problem);
-        return;
-    }
     const struct section *section = module ? module_section_at(module, answer->link_address) : NULL;
     const struct piece *piece = section ? module_piece_at(module, answer->link_address) : NULL;
-    if (!section) {
-        out_cstr(out, "outside ");
-        out_str(out, answering->catalog->sources.count > 1 && !module
-                         ? STR("every file")
-                         : path_base_name(str_of((module ? module : answering->catalog->sources.at[0]->module)->path)));
-        return;
-    }
-    out_cstr(out, piece ? "unnamed, in " : module->pieces.count ? "padding in " : "between the symbols of ");
-    out_str(out, piece ? piece->name : section->name);
-    if (piece && piece->unit) {
-        out_cstr(out, " of ");
+    if (answer->query->problem) {
+        out_cstr(out, answer->query->problem);
+    } else if (!section) {
+        write_outside(answering->catalog, answer, out);
+    } else if (!piece) {
+        out_cstr(out, !module->pieces.count                               ? "between the symbols of "
+                      : is_padding(module, section, answer->link_address) ? "padding in "
+                                                                          : "reserved room in ");
+        out_str(out, section->name);
+    } else {
+        out_cstr(out, "unnamed, in ");
+        out_str(out, piece->name);
+        out_cstr(out, piece->unit ? " of " : "");
         unit_write(&module->units.at[piece->unit], out);
     }
 }
@@ -52,7 +92,7 @@ static void write_source(const struct source *source, struct out *out)
 static void explain_miss(const struct catalog *catalog, struct out *out)
 {
     vec_each (source, &catalog->sources) {
-        const vec_symbol *symbols = &(*source)->module->symtab.symbols;
+        const vec_symbol *symbols = &symtab_whole(&(*source)->module->symtab)->symbols;
         write_source(*source, out);
         if (symbols->count) {
             out_cstr(out, "; its symbols span ");

@@ -1,4 +1,4 @@
-// Writing the answers of `hotsym addr`.
+// Answering the queries of `hotsym addr`.
 #pragma once
 
 #include "base/out.h"
@@ -39,11 +39,20 @@ struct answer {
     struct place place;
 };
 
-// Why there is no symbol, in a phrase.
+// From the symbol to the address as it was given, so that a return address can equal the size.
+static inline uint64_t answer_offset(const struct answer *answer)
+{
+    return answer->query->address - answer->query->source->bias - answer->place.symbol->address;
+}
+
+static inline bool answer_may_be_static(const struct answer *answer)
+{
+    const struct symbol *symbol = answer->place.symbol;
+    return symbol && symbol->flags & SYMBOL_MAY_HIDE && answer->link_address != symbol->address;
+}
+
+// Why there is no symbol, in a phrase that is not yet escaped.
 void answer_write_reason(const struct answering *answering, const struct answer *answer, struct out *out);
 
-// The steps from the query to the answer, one a line.
+// The steps from the query to the answer, one a line, not yet escaped.
 void answer_write_steps(const struct answering *answering, const struct answer *answer, struct out *out);
-
-// "x.o" or "lib.a(x.o)", without folders.
-void unit_write(const struct unit *unit, struct out *out);

@@ -1,7 +1,6 @@
 // hotsym addr: reads addresses, finds the source of each, and has them answered a batch at a time.
-#include "cli/addr.h"
-
 #include "base/parallel.h"
+#include "cli/addr/answer.h"
 #include "cli/command.h"
 #include "cli/live.h"
 #include "objects/auto_base.h"
@@ -48,29 +47,43 @@ static bool add_query(struct session *session, struct str text)
     return true;
 }
 
-// One address, which may hold spaces; or several, where a bare word is taken for prose and not for a symbol.
+// In a list, a bare word is taken for prose and not for a symbol.
+static bool add_listed_query(struct session *session, struct str text)
+{
+    size_t named_count = session->named.count;
+    return add_query(session, text) &&
+           (session->named.count == named_count || str_contains(text, "+") || is_digit(text.at[0]));
+}
+
+static bool add_list(struct session *session, struct str text)
+{
+    for (struct str word; (word = scan_word(&text)).size;)
+        for (struct str part; (part = scan_until(&word, ',')).size;)
+            if (!add_listed_query(session, part))
+                return false;
+    return true;
+}
+
+// "f+0x4 g+0x8" parses as one address too, in a symbol with a strange name.
+static bool looks_like_list(struct str text, const struct spelling *spelling)
+{
+    return str_contains(spelling->name, "0x") || (str_contains(text, "0x") && str_contains(text, ","));
+}
+
+// One address, which may hold spaces; or several. It adds all or none.
 static bool add_queries(struct session *session, struct str text)
 {
     size_t query_count = session->queries.count, named_count = session->named.count;
-    bool is_read = add_query(session, text);
-    if (is_read && (session->named.count == named_count || !str_contains(text, "0x") ||
-                    !(str_contains(vec_last(&session->named)->spelling.name, "0x") || str_contains(text, ","))))
+    if (add_query(session, text) &&
+        (session->named.count == named_count || !looks_like_list(text, &vec_last(&session->named)->spelling)))
         return true;
     session->queries.count = query_count;
     session->named.count = named_count;
-    is_read = true;
-    for (struct str words = text, word; is_read && (word = scan_word(&words)).size;) {
-        for (struct str part; is_read && (part = scan_until(&word, ',')).size;) {
-            size_t before = session->named.count;
-            is_read = add_query(session, part) &&
-                      (session->named.count == before || str_contains(part, "+") || is_digit(part.at[0]));
-        }
-    }
-    if (!is_read) {
-        session->queries.count = query_count;
-        session->named.count = named_count;
-    }
-    return is_read;
+    if (add_list(session, text))
+        return true;
+    session->queries.count = query_count;
+    session->named.count = named_count;
+    return false;
 }
 
 static void add_lines(struct session *session, struct str block)
@@ -128,18 +141,21 @@ static void prepare_lines(const struct session *session, const struct source *so
     module_prepare(source->module, addresses.at, addresses.count);
 }
 
+static bool may_be_in_static(const struct module *module, uint64_t address)
+{
+    const struct symbol *symbol = symtab_find(&module->symtab, address);
+    if (symbol)
+        return symbol->flags & SYMBOL_MAY_HIDE && symbol->address != address;
+    return module_holds_code(module, address) && (!module->pieces.count || module_piece_at(module, address));
+}
+
 // Says how to get a file that leaves no doubt.
 static void note_better_symbols(struct session *session)
 {
     vec_each (query, &session->queries) {
-        if (!query->source || !query->source->module->better_symbols)
-            continue;
-        const struct module *module = query->source->module;
-        uint64_t address = query_link_address(&session->answering, query);
-        const struct symbol *symbol = symtab_find(&module->symtab, address);
-        if (symbol
-                ? symbol->flags & SYMBOL_MAY_HIDE && symbol->address != address
-                : module_holds_code(module, address) && (!module->pieces.count || module_piece_at(module, address))) {
+        const struct module *module = query->source ? query->source->module : NULL;
+        if (module && module->better_symbols &&
+            may_be_in_static(module, query_link_address(&session->answering, query))) {
             messages_note(&session->run->messages, "%s: %s", module->path, module->better_symbols);
             return;
         }
@@ -184,19 +200,35 @@ static struct error *answer_input(struct session *session)
     return NULL;
 }
 
-// An operand is a file of symbols if there is a file of that name; but a number never is.
-static struct error *take_operand(struct session *session, const char *operand)
+static bool is_number(const char *operand)
+{
+    uint64_t number;
+    return spelling_parse_number(str_of(operand), &number);
+}
+
+// Once there are symbols, a plain word is one of them even if a file has that name.
+static bool names_a_file(const struct catalog *catalog, const char *operand)
 {
     SCOPED(source_name_free) struct source_name name = source_name_parse(operand);
-    uint64_t number;
-    bool is_first = !session->run->catalog.sources.count;
-    if (!spelling_parse_number(str_of(operand), &number) &&
-        (is_first || str_find_byte(str_of(operand), '.') != NOT_FOUND) && access(name.path, F_OK) == 0)
-        return catalog_add(&session->run->catalog, operand);
-    if (add_queries(session, str_trim(str_of(operand))) && session->queries.count)
+    return !is_number(operand) && (!catalog->sources.count || strchr(operand, '.')) && access(name.path, F_OK) == 0;
+}
+
+static struct error *take_operands(struct session *session)
+{
+    struct run *run = session->run;
+    vec_each (operand, &run->operands) {
+        if (names_a_file(&run->catalog, *operand))
+            TRY(catalog_add(&run->catalog, *operand));
+        else if (!add_queries(session, str_trim(str_of(*operand))) || !session->queries.count)
+            return error_hint(error_new(ERROR_USAGE, "\"%s\" is not an address", *operand),
+                              "write it as 0x401000, 401000, app.exe+0x1000, main+0x1c or 0001:00000040");
+    }
+    if (run->catalog.sources.count)
         return NULL;
-    return error_hint(error_new(ERROR_USAGE, "\"%s\" is not an address", operand),
-                      "write it as 0x401000, 401000, app.exe+0x1000, main+0x1c or 0001:00000040");
+    const char *first = run->operands.count ? run->operands.at[0] : NULL;
+    if (first && !is_number(first) && !strpbrk(first, "+:")) // it was meant as the file, so say what is wrong with that
+        return catalog_add(&run->catalog, first);
+    return run_usage_error(run, "no symbols: name a program or a map with -e");
 }
 
 static struct error *run_addr(struct run *run)
@@ -209,11 +241,9 @@ static struct error *run_addr(struct run *run)
         .explains = run_option(run, "explain"),
         .are_returns = run_option(run, "return"),
     };
+    run->catalog.search.defers_symbols = true;
     TRY(run_open_symbols(run));
-    vec_each (operand, &run->operands)
-        TRY(take_operand(&session, *operand));
-    if (!run->catalog.sources.count)
-        return run_usage_error(run, "no symbols: name a program or a map with -e");
+    TRY(take_operands(&session));
     TRY(run_output(run, OUTPUT_STREAM, &session.out));
     answering_begin(&session.answering, session.out);
     return session.queries.count ? answer_queries(&session) : answer_input(&session);
