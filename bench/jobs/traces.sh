@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # bench/run sets gen
 # The part `classic` makes driver.prof, and `trace` a recording by uftrace with as many records.
 part_long_traces() {
     needs classic trace

@@ -52,14 +52,14 @@ struct error *recording_parse_header(struct str bytes, struct hotsym_header *hea
     return is_sound ? NULL : damaged("damaged header", RECORDING_MAGIC.size);
 }
 
-// The index of the record at an offset, among those from `first` on; or NONE.
-#define index_of(records, first, ref)                                                                         \
-    ({                                                                                                        \
-        size_t end_ = (first);                                                                                \
-        if (end_ < (records)->count)                                                                          \
-            end_ += count_at_most((records)->at + end_, (records)->count - end_, sizeof *(records)->at, ref); \
-        end_ && (records)->at[end_ - 1].offset == (ref) ? (uint32_t)end_ - 1 : NONE;                          \
-    })
+// The index of the record at an offset; or NONE.
+static inline uint32_t index_among(const void *records, size_t count, size_t size, hotsym_ref ref)
+{
+    size_t end = count_at_most(records, count, size, ref);
+    return end && *(const uint64_t *)((const char *)records + (end - 1) * size) == ref ? end - 1 : NONE;
+}
+
+#define index_of(records, ref) index_among((records)->at, (records)->count, sizeof *(records)->at, ref)
 
 static void parse_process(struct recording *recording, size_t offset, struct cursor *in)
 {
@@ -98,7 +98,9 @@ static void parse_thread(struct recording *recording, size_t offset, struct curs
 static uint32_t find_parent(const struct recording *recording, size_t offset, hotsym_ref ref)
 {
     size_t reach = MIN((offset - ref) / LEAST_PATH_BYTES, recording->paths.count);
-    return index_of(&recording->paths, recording->paths.count - reach, ref);
+    size_t first = recording->paths.count - reach;
+    uint32_t index = reach ? index_among(&recording->paths.at[first], reach, sizeof(struct recorded_path), ref) : NONE;
+    return index == NONE ? NONE : first + index;
 }
 
 // Gives the reference to its module.
@@ -109,7 +111,7 @@ static hotsym_ref parse_path(struct recording *recording, size_t offset, struct 
     cursor_take(in, sizeof(int64_t) + 5 * recording->header.word_size);
     struct recorded_path path = {offset, find_parent(recording, offset, parent)};
     if (path.parent == NONE)
-        path.parent = index_of(&recording->threads, 0, parent);
+        path.parent = index_of(&recording->threads, parent);
     else
         path.depth = recording->paths.at[path.parent].depth + 1;
     if (path.parent == NONE || calls > INT64_MAX || path.depth > LIMIT_STACK_DEPTH)
@@ -130,7 +132,7 @@ struct path_figures recording_figures(const struct recording *recording, const s
     figures.total_min = cursor_word(&in, word_size);
     figures.total_max = cursor_word(&in, word_size);
     hotsym_ref module = cursor_u32(&in);
-    figures.module = index_of(&recording->modules, 0, module);
+    figures.module = index_of(&recording->modules, module);
     return figures;
 }
 
@@ -171,8 +173,8 @@ static struct error *check_found(const struct recording *recording, hotsym_ref r
 static struct error *resolve_thread(struct recording *recording, struct recorded_thread *thread)
 {
     hotsym_ref process = thread->process, top = thread->top;
-    thread->top = index_of(&recording->paths, 0, top); // a running program may have moved on to a later path
-    thread->process = index_of(&recording->processes, 0, process);
+    thread->top = index_of(&recording->paths, top); // a running program may have moved on to a later path
+    thread->process = index_of(&recording->processes, process);
     if (thread->process != NONE) {
         uint64_t *ended = &recording->processes.at[thread->process].ended;
         *ended = MAX(*ended, thread->since);
@@ -189,7 +191,7 @@ static struct error *parse_once(struct str bytes, struct recording *recording)
     SCOPED(numbering_free) struct numbering module_refs = {0};
     TRY(parse_records(recording, &module_refs));
     vec_each (ref, &module_refs.keys)
-        TRY(check_found(recording, *ref, index_of(&recording->modules, 0, *ref)));
+        TRY(check_found(recording, *ref, index_of(&recording->modules, *ref)));
     vec_each (thread, &recording->threads)
         TRY(resolve_thread(recording, thread));
     return NULL;
