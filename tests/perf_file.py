@@ -116,7 +116,8 @@ class Recording:
         """As `perf record --threads` does. The samples come first, before the mappings that they need."""
         samples = [record for record in self.records if record.startswith(self.pack('I', 9))]
         others = [record for record in self.records if record not in samples]
-        for number, self.records in enumerate([samples[::2], samples[1::2], [], others]):
+        for number, records in enumerate([samples[::2], samples[1::2], others[:0], others]):
+            self.records = records
             if compressed:
                 self.compress()
             with open(f'data.{number}', 'wb') as file:

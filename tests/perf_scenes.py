@@ -36,6 +36,13 @@ def flat(out: Recording) -> None:
     out.sample(41, PARSE, 3)
 
 
+def frameless(out: Recording) -> None:
+    start(out)
+    out.sample(41, [IN_DRAW], 300)
+    out.sample(41, [IN_PARSE, 0x1234], 300)
+    out.sample(41, PARSE, 500)
+
+
 def remapped(out: Recording) -> None:
     """The same chain before and after its page is mapped anew; the later samples are written a round too early."""
     start(out)

@@ -14,12 +14,30 @@ part_perf_forms() {
     python3 "$gen/repeat_perf.py" 10 <perf.data >perf-10x.data
 }
 
-needs perf_forms
+part_gperftools() {
+    needs perf
+    python3 "$gen/script2gperftools.py" sampled <perf.script >sampled.gperftools
+}
+
+part_perf_cache() {
+    needs perf
+    mkdir -p cached uncached
+    HOME=$PWD/cached perf record -q -e cpu-clock -g -o cached/perf.data -- ./sampled 0.1
+}
+
+needs perf_forms perf_cache gperftools
 flat='--stdio --no-children -g none --max-stack 1 --no-inline -s sym'
 folded='--stdio --no-children --no-inline -g folded,0,caller,count -s comm'
 job perf-flat faster 2 'hotsym top perf.data' "perf report -i perf.data $flat"
 for name in small zstd many perf-10x; do
     job "perf-flat-${name#perf-}" faster - "hotsym top $name.data" "perf report -i $name.data $flat"
+done
+# `perf record` keeps a copy of the kernel's symbols unless it is given -N. These jobs are with that copy and without.
+for name in perf small; do
+    for cache in cached uncached; do
+        job "perf-flat-$name-$cache" faster - "HOME=$PWD/$cache hotsym top $name.data" \
+            "HOME=$PWD/$cache perf report -i $name.data $flat"
+    done
 done
 job perf-folded faster 6 'hotsym export perf.data --to folded' "perf report -i perf.data $folded"
 job perf-by-line within 2 'hotsym top perf.data --by line' 'hotsym top perf.data'
@@ -31,5 +49,6 @@ done
 job perf-script within 6 'hotsym export perf.script --to folded' 'wc -l perf.script'
 job perf-script-small within - 'hotsym export small.script --to folded' 'wc -l small.script'
 job perf-script-10x within 10 'cat perf.script{,,,,,,,,,} | hotsym top -' 'cat perf.script | hotsym top -'
+job gperftools within - 'hotsym top sampled.gperftools' 'wc -l sampled.gperftools'
 job pprof within 3 'hotsym top big.pb.gz' 'gzip -dc big.pb.gz'
 job pprof-small within - 'hotsym top small.pb.gz' 'gzip -dc small.pb.gz'

@@ -62,42 +62,91 @@ static void read_maps(struct profile *profile, struct str text, vec_mapping *map
     }
 }
 
-static uint32_t add_stack(struct reading *reading, const vec_mapping *mappings, const vec_u64 *stack)
+struct sampling {
+    struct reading *reading;
+    vec_mapping mappings;
+    uint32_t samples, time; // metrics
+    uint64_t period_ns;
+    struct numbering addresses[2]; // by kind: SITE_PC or SITE_RETURN
+    vec_u32 known_sites[2];        // beside the addresses
+
+    // The records that wait to be added together.
+    size_t waiting_count;
+    struct descent descents[MOST_DESCENTS];
+    uint64_t counts[MOST_DESCENTS];
+    vec_u32 sites;
+};
+
+static void sampling_deinit(struct sampling *work)
 {
-    uint32_t node = ROOT;
-    for (size_t i = stack->count; i-- > 0;) {
-        enum site_kind kind = i ? SITE_RETURN : SITE_PC;
-        if (i == 1 && stack->at[1] == stack->at[0]) // from the signal's context, and again from the unwinder
-            continue;
-        node =
-            profile_child(reading->profile, node,
-                          mappings->count ? mappings_site(reading, mappings, stack->at[i], kind)
-                                          : profile_site(reading->profile, (struct site){stack->at[i], .kind = kind}));
+    vec_free(&work->mappings);
+    for (size_t i = 0; i < COUNT_OF(work->addresses); i++) {
+        numbering_free(&work->addresses[i]);
+        vec_free(&work->known_sites[i]);
     }
-    return node;
+    vec_free(&work->sites);
 }
 
-static struct error *add_samples(struct reading *reading, struct cpu_profile file, const vec_mapping *mappings)
+static inline void push_site(struct sampling *work, uint64_t address, enum site_kind kind)
 {
-    struct profile *profile = reading->profile;
-    uint64_t period_ns = reading->options->rate ? 1000000000 / reading->options->rate : file.period_us * 1000, count;
-    uint32_t samples = profile_metric(profile, (struct metric){STR("samples"), .seconds = (double)period_ns * 1e-9});
-    uint32_t time = profile_metric(profile, (struct metric){STR("cpu"), STR("nanoseconds"), 1e-9});
-    AUTO_FREE vec_u64 stack = {0};
+    uint32_t index = numbering_add(&work->addresses[kind], address);
+    if (index == work->known_sites[kind].count) {
+        const struct mapping *mapping = mappings_find(&work->mappings, address - (kind == SITE_RETURN));
+        vec_push(&work->known_sites[kind],
+                 work->mappings.count ? mapped_site(work->reading, mapping, address, kind)
+                                      : profile_site(work->reading->profile, (struct site){address, .kind = kind}));
+    }
+    vec_push(&work->sites, work->known_sites[kind].at[index]);
+}
+
+static void add_waiting(struct sampling *work)
+{
+    struct profile *profile = work->reading->profile;
+    profile_descend(profile, work->descents, work->waiting_count, work->sites.at);
+    for (size_t i = 0; i < work->waiting_count; i++) {
+        int64_t count = (int64_t)work->counts[i];
+        profile_add(profile, work->samples, work->descents[i].node, count);
+        profile_add(profile, work->time, work->descents[i].node, count * (int64_t)work->period_ns);
+        profile->metrics.at[work->time].sample_count = profile->metrics.at[work->samples].sample_count += count;
+    }
+    work->waiting_count = work->sites.count = 0;
+}
+
+static void add_record(struct sampling *work, uint64_t count, struct cursor addresses, unsigned word_size)
+{
+    size_t first = work->sites.count;
+    uint64_t sampled = cursor_word(&addresses, word_size);
+    push_site(work, sampled, SITE_PC);
+    struct cursor rest = addresses;
+    if (cursor_word(&rest, word_size) == sampled) // from the signal's context, and again from the unwinder
+        addresses = rest;
+    while (cursor_left(&addresses))
+        push_site(work, cursor_word(&addresses, word_size), SITE_RETURN);
+    work->descents[work->waiting_count] = (struct descent){ROOT, first, work->sites.count - first};
+    work->counts[work->waiting_count++] = count;
+    if (work->waiting_count == MOST_DESCENTS)
+        add_waiting(work);
+}
+
+static struct error *add_samples(struct sampling *work, struct cpu_profile file)
+{
+    struct profile *profile = work->reading->profile;
+    uint64_t rate = work->reading->options->rate, count;
+    work->period_ns = rate ? 1000000000 / rate : file.period_us * 1000;
+    double seconds = (double)work->period_ns * 1e-9;
+    work->samples = profile_metric(profile, (struct metric){STR("samples"), .seconds = seconds});
+    work->time = profile_metric(profile, (struct metric){STR("cpu"), STR("nanoseconds"), 1e-9});
     for (struct cursor addresses; next_record(&file.records, file.word_size, &count, &addresses);) {
         int64_t nanoseconds;
-        if (!cursor_left(&addresses) || count > INT64_MAX || __builtin_mul_overflow(count, period_ns, &nanoseconds))
+        if (!cursor_left(&addresses) || count > INT64_MAX ||
+            __builtin_mul_overflow(count, work->period_ns, &nanoseconds))
             return error_hint(error_new(ERROR_MALFORMED, "damaged sample at byte %zu", cursor_offset(&addresses)),
                               "record the profile again");
-        for (stack.count = 0; cursor_left(&addresses);)
-            vec_push(&stack, cursor_word(&addresses, file.word_size));
-        uint32_t node = add_stack(reading, mappings, &stack);
-        profile_add(profile, samples, node, (int64_t)count);
-        profile_add(profile, time, node, nanoseconds);
-        profile->metrics.at[time].sample_count = profile->metrics.at[samples].sample_count += (int64_t)count;
+        add_record(work, count, addresses, file.word_size);
     }
-    if (profile->metrics.at[samples].seconds != (double)period_ns * 1e-9) // files of different rates
-        profile->metrics.at[samples].seconds = 0;
+    add_waiting(work);
+    if (profile->metrics.at[work->samples].seconds != seconds) // files of different rates
+        profile->metrics.at[work->samples].seconds = 0;
     return NULL;
 }
 
@@ -120,9 +169,9 @@ static struct error *gperftools_read(struct reading *reading, struct input *inpu
                       "let the program exit normally, or pass FILE@BASE",
                       input->name, total, PLURAL(total));
     size_t first_site = reading->profile->sites.count;
-    AUTO_FREE vec_mapping mappings = {0};
-    read_maps(reading->profile, cursor_bytes(&in, cursor_left(&in)), &mappings);
-    TRY(add_samples(reading, file, &mappings));
+    SCOPED(sampling_deinit) struct sampling work = {reading};
+    read_maps(reading->profile, cursor_bytes(&in, cursor_left(&in)), &work.mappings);
+    TRY(add_samples(&work, file));
     warn_of_newer_modules(reading, input, first_site);
     reading->profile->knows |= KNOWS_COST | KNOWS_STACKS;
     return NULL;

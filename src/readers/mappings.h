@@ -32,12 +32,6 @@ bool address_is_placed(const struct catalog *catalog, uint64_t run_address);
 uint32_t mapped_site(const struct reading *reading, const struct mapping *mapping, uint64_t address,
                      enum site_kind kind);
 
-static inline uint32_t mappings_site(const struct reading *reading, const vec_mapping *mappings, uint64_t address,
-                                     enum site_kind kind)
-{
-    return mapped_site(reading, mappings_find(mappings, address - (kind == SITE_RETURN)), address, kind);
-}
-
 // The node of a thread, which takes the name. Threads that had one id in turn are told apart by `life`, and those
 // without an id (0) by their names.
 uint32_t thread_node(struct profile *profile, uint64_t pid, uint64_t tid, uint32_t life, struct str name);

@@ -2,6 +2,8 @@
 
 #include "base/scan.h"
 
+enum { FEWEST_TO_JUDGE = 20 };
+
 struct perf_tally *perf_tally_of(struct reading *reading)
 {
     if (!reading->state)
@@ -122,6 +124,9 @@ struct error *perf_tally_finish(struct reading *reading)
     if (!tally->has_chains)
         profile->caveat = "It has no call chains, so a total leaves out the functions called; "
                           "record with -g or --call-graph dwarf.";
+    else if (tally->without_caller > MAX(tally->with_caller, FEWEST_TO_JUDGE))
+        profile->caveat = "Most stacks lack their callers, so totals are too low; "
+                          "build with -fno-omit-frame-pointer, or record with --call-graph dwarf.";
     vec_each (event, &tally->events) {
         vec_free(&event->periods);
         vec_free(&event->counts);

@@ -16,6 +16,8 @@ struct perf_tally {
     struct interner names;
     VEC(struct event_tally) events; // beside the names
     bool has_chains;                // otherwise every stack is one frame deep
+    uint64_t with_caller,
+        without_caller; // about how many chains of frame pointers have one in user space, and lack one
 };
 
 struct perf_tally *perf_tally_of(struct reading *reading);

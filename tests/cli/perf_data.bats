@@ -87,6 +87,12 @@ _start;next_token 2'
     holds "$(hotsym top flat.data "$APP")" 'no call chains'
 }
 
+@test "the report says so if most chains lack their callers, and only then" {
+    scene frameless
+    holds "$(hotsym top frameless.data "$APP")" 'Most stacks lack their callers'
+    [[ $(hotsym top "$DATA/perf/chains.data" "$APP") != *callers* ]]
+}
+
 @test "branch records give a stack" {
     scene branches
     same "$(stacks branches.data "$APP")" '_start;main;parse;next_token 6'

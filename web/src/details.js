@@ -1,6 +1,6 @@
 // The side panel: the selected row with its callers and callees, or else the summary.
 import { bar, breakable, definitions, el, icon, section, tiles } from "./dom.js";
-import { formatAmount, formatCount, formatExact, formatShare, formatValue } from "./format.js";
+import { formatAmount, formatCount, formatExact, formatShare, formatValue, listedName } from "./format.js";
 import { valuesOf } from "./model.js";
 import { summaryOf } from "./summary.js";
 
@@ -127,7 +127,7 @@ export class Details {
       el(
         "span",
         { class: "name dot", style: `--color:${this.colors.ofRow(other)}` },
-        other === row ? "itself" : model.nameOf(other),
+        other === row ? "itself" : listedName(model.nameOf(other), 30),
       ),
       el("span", { class: "number" }, formatValue(model.page.unit, "amount", total)),
       total === null ? el("span") : bar(total / Number(model.value("total", row)), "total"),

@@ -1,4 +1,4 @@
-// Figures as people read them.
+// Figures and names as people read them.
 
 const groupedNumber = new Intl.NumberFormat("en-US", { maximumFractionDigits: 2 });
 const smallNumber = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
@@ -85,4 +85,25 @@ export function formatValue(unit, kind, value) {
   if (kind === "share") return formatShare(value);
   if (kind === "share-change") return withSign(value, formatShare(Math.abs(value)));
   return kind === "count" ? formatCount(value) : String(value);
+}
+
+/** @param {string} name */
+export function withoutTemplates(name) {
+  let short = "";
+  let depth = 0;
+  for (const letter of name) {
+    if (letter === ">" && depth) depth--;
+    if (!depth) short += letter === "<" ? "<…" : letter;
+    if (letter === "<") depth++;
+  }
+  return depth || name.startsWith("<") ? name : short;
+}
+
+/**
+ * Template arguments would push a function's own name out of a list.
+ * @param {string} name
+ * @param {number} room in letters
+ */
+export function listedName(name, room) {
+  return name.length > room ? withoutTemplates(name) : name;
 }

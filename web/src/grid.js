@@ -1,6 +1,6 @@
 // A table that sorts and searches. Only the rows in view exist as elements.
 import { bar, clamp, dispatchKey, el } from "./dom.js";
-import { formatCount, formatExact, formatShare, formatValue } from "./format.js";
+import { formatCount, formatExact, formatShare, formatValue, listedName } from "./format.js";
 import { listedRows, NOISE, valuesOf } from "./model.js";
 import { matcherFor } from "./pattern.js";
 
@@ -182,7 +182,7 @@ export class Grid {
       const attributes = { role: "gridcell", class: color ? "name dot" : key, style: color ? `--color:${color}` : "" };
       if (text && /verdict|status/.test(key))
         return el("div", attributes, el("span", { class: `badge ${text}` }, text));
-      return el("div", { ...attributes, title: key === "text" ? "" : text }, text);
+      return el("div", { ...attributes, title: key === "text" ? "" : text }, color ? listedName(text, 70) : text);
     }
     const number = Number(value);
     const isNoise = valuesOf(this.table, key === "total_change" ? "total_verdict" : "verdict")?.[row] === NOISE;

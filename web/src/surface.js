@@ -1,6 +1,6 @@
 // What the flame graph and the treemap share: a sharp canvas, labels that fit, and the tooltip of a box.
 import { bar, clamp, el } from "./dom.js";
-import { formatCount, formatShare, formatValue, formatWithUnit } from "./format.js";
+import { formatCount, formatShare, formatValue, formatWithUnit, withoutTemplates } from "./format.js";
 
 export class Surface {
   /** @type {Map<string, number>} */
@@ -142,18 +142,6 @@ export function arrowKeys(graph, box, moveTo) {
     ArrowLeft: () => moveTo(siblings[siblings.indexOf(box) - 1]),
     ArrowRight: () => moveTo(siblings[siblings.indexOf(box) + 1]),
   };
-}
-
-/** @param {string} name */
-function withoutTemplates(name) {
-  let short = "";
-  let depth = 0;
-  for (const letter of name) {
-    if (letter === ">" && depth) depth--;
-    if (!depth) short += letter === "<" ? "<…" : letter;
-    if (letter === "<") depth++;
-  }
-  return depth || name.startsWith("<") ? name : short;
 }
 
 /**

@@ -9,6 +9,15 @@ import { column, folder, neighbours, pointAt, rowOf, sortBy, visit, write, zoomA
 const compiler = write("compiler.html", "report", "folded/compiler.folded");
 const MARKUP = '</script><img src=x onerror="window.injected=1">';
 
+test("a list leaves out the template arguments of a long name, and keeps them in its tooltip", () => {
+  const name = `std::map<${"std::pair<int, long>, ".repeat(4)}int>::find`;
+  writeFileSync(join(folder, "long.folded"), `main;${name} 2\nmain;list<int>::at 1\n`);
+  return visit(write("long.html", "report", join(folder, "long.folded")), async (tab) => {
+    assert.deepEqual(await column(tab), ["std::map<…>::find", "list<int>::at", "main"]);
+    assert.equal(await rowOf(tab, "std::map<…>::find").getAttribute("title"), name);
+  });
+});
+
 test("the graph inverts, and a search says how much it covers", () =>
   visit(compiler, async (tab) => {
     await tab.getByRole("searchbox").fill("allocate");

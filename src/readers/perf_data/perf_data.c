@@ -22,8 +22,8 @@ struct perf_file {
     struct preload preload;
     size_t first_image, entered_events;
     struct numbering counters;
-    vec_u64 last_values; // beside the counters
-    uint64_t next_offer; // at this many samples
+    vec_u64 last_values;             // beside the counters
+    uint64_t next_offer, next_probe; // at this many samples
     uint64_t sample_count, orphan_count;
     uint64_t lost_records, lost_samples; // two counts of the same loss
     struct error *error;
@@ -64,6 +64,21 @@ static struct error *count_counters(struct perf_file *file, struct sample *sampl
     return NULL;
 }
 
+// Code without frame pointers gives chains that end in the sampled function, or go on into unmapped memory.
+static void probe_chain(struct perf_file *file, uint32_t node)
+{
+    const struct profile *profile = file->reading->profile;
+    size_t frames = 0; // in user space
+    for (; profile->nodes.at[node].parent != ROOT && frames < 2; node = profile->nodes.at[node].parent) {
+        uint32_t image = profile->sites.at[profile->nodes.at[node].site].image;
+        frames += image != IMAGE_PENDING && profile->images.at[image].space != SPACE_IMAGE_OFFSET;
+    }
+    uint64_t stride = 1 + file->sample_count / 256; // a long recording needs few probes
+    file->next_probe = file->sample_count + stride;
+    file->tally->without_caller += frames == 1 ? stride : 0;
+    file->tally->with_caller += frames == 2 ? stride : 0;
+}
+
 static struct error *count_sample(struct perf_file *file, struct sample *sample, uint32_t node)
 {
     struct perf_event *event = sample->event;
@@ -73,6 +88,9 @@ static struct error *count_sample(struct perf_file *file, struct sample *sample,
         preload_offer(&file->preload, file->reading);
         file->next_offer *= 4;
     }
+    if (file->sample_count >= file->next_probe && cursor_left(&sample->chain) &&
+        !(event->sample_type & PERF_SAMPLE_STACK_USER))
+        probe_chain(file, node);
     if (cursor_left(&sample->counters) && event->read_format & PERF_FORMAT_ID)
         return count_counters(file, sample, node);
     return count(file, event, node, sample->period);
