@@ -74,9 +74,10 @@ void assert_view_of_stacks(const struct view *view, const struct stacks *stacks)
         uint32_t function = function_of(row);
         if (function != NONE) {
             got.self[function] = row->self;
-            // Arcs cannot give the total of a function in a cycle, and the view must say so.
-            bool is_lower_bound = row->cycle && view->estimated & SHOWS_TOTAL && row->total <= want.total[function];
-            got.total[function] = is_lower_bound              ? want.total[function]
+            // Arcs only bound the total of a function in a cycle, and the view must say so.
+            bool is_upper_bound = row->cycle && view->estimated & SHOWS_TOTAL && row->total >= want.total[function] &&
+                                  row->total <= view->total;
+            got.total[function] = is_upper_bound              ? want.total[function]
                                   : view->shows & SHOWS_TOTAL ? row->total
                                                               : row->self;
         }

@@ -55,7 +55,7 @@ struct error *recording_parse_header(struct str bytes, struct hotsym_header *hea
 // The index of the record at an offset; or NONE.
 static inline uint32_t index_among(const void *records, size_t count, size_t size, hotsym_ref ref)
 {
-    size_t end = count_at_most(records, count, size, ref);
+    size_t end = records ? count_at_most(records, count, size, ref) : 0;
     return end && *(const uint64_t *)((const char *)records + (end - 1) * size) == ref ? end - 1 : NONE;
 }
 
