@@ -15,6 +15,7 @@ struct gathering {
     const struct marks *marks;
     const struct paths *paths;
     uint8_t *states;
+    int64_t *self_of_function;
     bool merges; // equal paths share a branch
 };
 
@@ -74,7 +75,7 @@ static bool follow_frames(struct gathering *work, uint32_t site, struct position
     uint32_t innermost = NONE;
     for (uint32_t frame = run.first; frame < run.first + run.count; frame++) {
         uint32_t function = view->names->frames.at[frame].function;
-        if (work->marks->of_function[function] & MARK_HIDDEN)
+        if (selection_hides(&view->selection) && work->marks->of_function[function] & MARK_HIDDEN)
             continue;
         innermost = frame;
         position->function = function;
@@ -131,18 +132,28 @@ static uint32_t owner_of_cost(struct gathering *work, size_t node, uint32_t bran
     return descend(work, branch, grouping_named(work->grouping, name));
 }
 
-static void add_cost(struct view *view, uint32_t index, uint32_t function_index, int64_t value)
+static void add_cost(struct gathering *work, uint32_t index, uint32_t function, int64_t value)
 {
+    struct view *view = work->view;
     struct branch *branch = &view->tree.branches.at[index];
     branch->self += value;
     view->rows.at[branch->row].self += value;
     view->total += value;
-    const struct function *function = function_index == NONE ? NULL : &view->names->functions.at[function_index];
-    if (function && function->cause != NONE) {
-        view->unnamed += value;
-        view->unnamed_by_cause[function->cause] += value;
-    } else if (function && function_may_hide(function) && !(view->profile->knows & KNOWS_STARTS)) {
-        view->doubtful += value;
+    if (function != NONE)
+        work->self_of_function[function] += value;
+}
+
+static void count_unnamed(const struct gathering *work)
+{
+    struct view *view = work->view;
+    vec_each (function, &view->names->functions) {
+        int64_t value = work->self_of_function[function - view->names->functions.at];
+        if (function->cause != NONE) {
+            view->unnamed += value;
+            view->unnamed_by_cause[function->cause] += value;
+        } else if (value && function_may_hide(function) && !(view->profile->knows & KNOWS_STARTS)) {
+            view->doubtful += value;
+        }
     }
 }
 
@@ -155,7 +166,7 @@ static inline uint32_t place_node(struct gathering *work, size_t node, struct po
     uint32_t owner =
         work->states[node] & NODE_KEPT ? owner_of_cost(work, node, position->branch, position->function) : NONE;
     if (owner != NONE && value_at(work->paths->self, node))
-        add_cost(work->view, owner, position->function, value_at(work->paths->self, node));
+        add_cost(work, owner, position->function, value_at(work->paths->self, node));
     return owner;
 }
 
@@ -237,11 +248,13 @@ void stacks_gather(struct grouping *grouping, const struct marks *marks, const s
 {
     struct view *view = grouping->view;
     AUTO_FREE uint8_t *states = NEW(uint8_t, paths->count);
+    AUTO_FREE int64_t *self_of_function = NEW(int64_t, view->names->functions.count);
     bool merges = view->selection.wants_tree || view->selection.by == BY_TYPE;
-    struct gathering work = {grouping, view, marks, paths, states, merges};
+    struct gathering work = {grouping, view, marks, paths, states, self_of_function, merges};
     choose_nodes(&work);
     if (view->selection.only_rows && paths->are_stacks && !merges)
         gather_rows(&work);
     else
         gather_tree(&work);
+    count_unnamed(&work);
 }

@@ -104,8 +104,10 @@ void sort_records(void *records, size_t count, size_t size)
         order[i] = (struct keyed){.key = key_at(records, i, size), .index = i};
     sort_keyed(order, count);
     AUTO_FREE char *unsorted = memcpy(memory_resize(NULL, count, size), records, count * size);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(unsorted + order[MIN(i + 4 * PREFETCH_STEP, count - 1)].index * size);
         memcpy((char *)records + i * size, unsorted + order[i].index * size, size);
+    }
 }
 
 // Items that tie on every level before `level`.
