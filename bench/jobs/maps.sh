@@ -13,14 +13,26 @@ part_pc_lists() {
     head -n 3000000 driver.pcs | awk '{print $1, caller[NR % 50], outer; if (NR <= 50) caller[NR % 50] = outer = $1}' >driver.stacks
 }
 
-needs classic maps pc_lists elf
+# Half a million stacks of 20 frames, as a program makes them: a few thousand call paths, and any address in the leaf.
+part_deep_stacks() {
+    needs classic
+    head -n 500000 driver.pcs | awk '{
+        if (NR <= 4096) site[NR - 1] = $1
+        printf "%s", $1
+        path = NR * NR % 4096
+        for (depth = 1; depth < 20; depth++) printf " %s", site[int(path / depth)]
+        print ""
+    }' >driver.deep
+}
+
+needs classic maps pc_lists deep_stacks elf
 job map-open within 10 'hotsym addr -e driver.map 0x10400000' 'wc -l driver.map'
 for map in small.msvc small.gnu-ld large.* huge.gnu-ld; do
     [[ $map == *.truth ]] || job "map-${map/./-}" within - "hotsym addr -e $map 0x402000" "wc -l $map"
 done
 
 job pc-list within 15 'hotsym top driver.pcs -e driver.map' 'wc -l driver.pcs driver.map'
-for list in small.pcs huge.pcs driver.csv driver.stacks; do
+for list in small.pcs huge.pcs driver.csv driver.stacks driver.deep; do
     job "pc-list-${list/./-}" within - "hotsym top $list -e driver.map" "wc -l $list driver.map"
 done
 job pc-list-auto within - 'hotsym top driver.pcs -e driver.map@auto' 'wc -l driver.pcs driver.map'
@@ -35,3 +47,6 @@ for binary in python vmlinux; do
     job size-$binary faster - "hotsym size $binary --by symbol -n 0" "nm --size-sort -S -C $binary"
 done
 job size-map within - 'hotsym size large.gnu-ld --by library,object,symbol' 'wc -l large.gnu-ld'
+for level in symbol section object template; do
+    job "size-map-$level" within - "hotsym size large.gnu-ld --by $level" 'wc -l large.gnu-ld'
+done

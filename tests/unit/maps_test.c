@@ -173,6 +173,18 @@ static void veneers_and_literals_are_no_functions(void **state)
     assert_text(symbol_name(symtab_find(table, 0x8000028)), "main.literal");
 }
 
+static void iar_lists_code_in_ram_as_data(void **state)
+{
+    (void)state;
+    SCOPED(scene_deinit) struct scene scene;
+    scene_init(&scene);
+    assert_ok(scene_add(&scene, "app.map",
+                        STR("# IAR ELF Linker V7.80 for ARM\n*** PLACEMENT SUMMARY\n  -------  ----\n"
+                            "  .textrw  inited  0x20000000  0x40  flash.o [1]\n********\n*** ENTRY LIST\n"
+                            "erase  0x20000001  0x20  Code  Gb  flash.o [1]\n[1] = obj\n")));
+    assert_true(module_holds_code(scene.catalog.sources.at[0]->module, 0x20000030));
+}
+
 static void labels_are_told_from_functions(void **state)
 {
     (void)state;
@@ -188,9 +200,9 @@ static void labels_are_told_from_functions(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(addresses_get_the_right_names),  cmocka_unit_test(maps_without_names_say_how_to_get_them),
-        cmocka_unit_test(overlays_draw_a_warning),        cmocka_unit_test(veneers_and_literals_are_no_functions),
-        cmocka_unit_test(labels_are_told_from_functions),
+        cmocka_unit_test(addresses_get_the_right_names), cmocka_unit_test(maps_without_names_say_how_to_get_them),
+        cmocka_unit_test(overlays_draw_a_warning),       cmocka_unit_test(veneers_and_literals_are_no_functions),
+        cmocka_unit_test(iar_lists_code_in_ram_as_data), cmocka_unit_test(labels_are_told_from_functions),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

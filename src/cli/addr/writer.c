@@ -153,7 +153,7 @@ void write_name(struct writer *writer, struct str symbol)
 void write_other_names(struct writer *writer)
 {
     const struct place *place = &writer->answer.place;
-    if (symbol_alias_count(place->symbol))
+    if (place->symbol[1].flags & SYMBOL_ALIAS)
         write_cached(writer, (struct name_key){vec_last(&place->frames)->function, place->symbol->name_at});
 }
 

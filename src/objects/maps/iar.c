@@ -139,7 +139,7 @@ static void read_placement(struct module *module, struct str text, const origins
     }
 }
 
-// A long name stands alone on the line before.
+// A long name stands alone on the line before. Without `list`, the pieces give the symbols their units.
 static void read_entries(struct module *part, struct str block, const void *list)
 {
     for (struct str line, name = {0}; scan_line(&block, &line);) {
@@ -152,8 +152,9 @@ static void read_entries(struct module *part, struct str block, const void *list
         struct str type = scan_word(&line), binding = scan_word(&line);
         unsigned flags = str_is(binding, "Lc") ? SYMBOL_LOCAL : str_is(binding, "Wk") ? SYMBOL_WEAK : 0;
         if (name.size && (str_is(type, "Code") || str_is(type, "Data")))
-            module_add_symbol(part, symbol_make(name, address, size, type.at[0] == 'C' ? SYMBOL_CODE : SYMBOL_DATA,
-                                                flags | (size ? 0 : SYMBOL_LABEL), unit_of(part, line, list)));
+            module_add_symbol(part,
+                              symbol_make(name, address, size, type.at[0] == 'C' ? SYMBOL_CODE : SYMBOL_DATA,
+                                          flags | (size ? 0 : SYMBOL_LABEL), list ? unit_of(part, line, list) : 0));
     }
 }
 
@@ -189,7 +190,7 @@ static struct error *iar_read(struct module *module)
     read_regions(module, str_before(placement, rows));
     read_placement(module, rows, &list);
     sum_regions(module);
-    map_read_rows(module, entries, (struct map_rows){read_entries, line_is_flush, &list});
+    map_read_rows(module, entries, (struct map_rows){read_entries, line_is_flush, module->pieces.count ? NULL : &list});
     if (module->machine == MACHINE_ARM)
         map_clear_thumb_bits(module);
     map_drop_stray_labels(module);

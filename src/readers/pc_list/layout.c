@@ -67,15 +67,20 @@ static bool row_suits_header(struct str row, const struct pc_layout *headed, siz
            (fields <= headed->role_count || headed->separator);
 }
 
+static char separator_of(struct str header)
+{
+    const char *separator = ",;\t";
+    while (*separator && str_find_byte(header, *separator) == NOT_FOUND)
+        separator++;
+    return *separator;
+}
+
 static bool parse_header(struct str line, struct str rows, struct pc_layout *layout)
 {
     enum { ROWS_TO_TRY = 3 }; // a spreadsheet may have a row of units first
     struct str field, row, titles = str_trim(line);
     str_strip_prefix(&titles, "#");
-    struct pc_layout headed = {line, str_contains(line, ",")    ? ','
-                                     : str_contains(line, ";")  ? ';'
-                                     : str_contains(line, "\t") ? '\t'
-                                                                : '\0'};
+    struct pc_layout headed = {line, separator_of(line)};
     size_t addresses = 0, counts = 0;
     while (headed.role_count < MOST_HEADED_FIELDS && pc_scan_field(&titles, headed.separator, &field)) {
         enum field_role role = role_of_title(field);
@@ -127,36 +132,53 @@ static bool is_prose(struct str line)
     return false;
 }
 
+// False if the line is prose or has one field.
+static bool observe_row(struct str line, struct end_column *first, struct end_column *last)
+{
+    struct str ends[4] = {{0}}, field; // the first two fields and the last two
+    if (is_prose(line))
+        return false;
+    for (size_t count = 0; pc_scan_field(&line, 0, &field); count++) {
+        if (count < 2)
+            ends[count] = field;
+        ends[2] = ends[3];
+        ends[3] = field;
+    }
+    if (!ends[1].size || !ends[2].size)
+        return false;
+    observe(first, ends[0], ends[1]);
+    observe(last, ends[3], ends[2]);
+    return true;
+}
+
+// Numbers with fractions, or that always rise, are times or serial numbers; so are those that leave the count to
+// another.
+static enum field_role role_of_first(const struct end_column *first, bool has_count)
+{
+    if (2 * first->fractional > first->rows)
+        return FIELD_OTHER;
+    if (!holds_counts(first))
+        return FIELD_ADDRESS;
+    if (first->rows >= RISING_ROWS && first->rising == first->rows)
+        return FIELD_OTHER;
+    if (!has_count)
+        return FIELD_COUNT;
+    return first->narrower == first->rows ? FIELD_OTHER : FIELD_ADDRESS;
+}
+
 static void judge_rows(struct str text, struct pc_layout *layout)
 {
     struct end_column first = {0}, last = {0};
-    size_t folded = 0;
+    bool is_folded = false;
     for (struct str line; first.rows < ROWS_TO_JUDGE && scan_line(&text, &line);) {
-        struct str ends[4] = {{0}}, field; // the first two fields and the last two
         line = pc_line_bare(line);
-        bool is_folded = str_contains(line, ";") && str_contains(line, " ") && !str_contains(line, "; ");
-        if (is_prose(line))
-            continue;
-        for (size_t count = 0; pc_scan_field(&line, 0, &field); count++) {
-            if (count < 2)
-                ends[count] = field;
-            ends[2] = ends[3];
-            ends[3] = field;
-        }
-        if (!ends[1].size || !ends[2].size)
-            continue;
-        observe(&first, ends[0], ends[1]);
-        observe(&last, ends[3], ends[2]);
-        folded += is_folded;
+        if (observe_row(line, &first, &last))
+            is_folded |= str_contains(line, ";") && str_contains(line, " ") && !str_contains(line, "; ");
     }
-    bool is_time = first.rows && (2 * first.fractional > first.rows ||
-                                  (first.rows >= RISING_ROWS && first.rising == first.rows && holds_counts(&first)));
-    layout->last = holds_counts(&last) ? FIELD_COUNT : FIELD_ADDRESS;
-    layout->first = is_time || (holds_counts(&first) && layout->last == FIELD_COUNT && first.narrower == first.rows)
-                        ? FIELD_OTHER
-                    : holds_counts(&first) && layout->last != FIELD_COUNT ? FIELD_COUNT
-                                                                          : FIELD_ADDRESS;
-    layout->is_outermost_first = folded && layout->last == FIELD_COUNT;
+    bool has_count = holds_counts(&last);
+    layout->first = role_of_first(&first, has_count);
+    layout->last = has_count ? FIELD_COUNT : FIELD_ADDRESS;
+    layout->is_outermost_first = is_folded && has_count;
 }
 
 void pc_layout_detect(struct str head, struct pc_layout *layout)
