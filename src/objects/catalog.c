@@ -232,11 +232,13 @@ struct error *catalog_match(struct catalog *catalog, const struct wanted *wanted
     int best = 0;
     *match = NULL;
     vec_each (entry, &catalog->sources) {
+        if (!(*entry)->is_given)
+            continue;
         const struct module *module = (*entry)->module;
         enum match by_identity = identity_match(&module->identity, &wanted->identity);
         enum match by_name = module_name_match(module, wanted->path);
         int fit = by_identity == MATCH_YES || by_name ? 3 * (int)by_identity + (int)by_name : 0;
-        if ((*entry)->is_given && fit > best) {
+        if (fit > best) {
             best = fit;
             *match = *entry;
         }

@@ -7,7 +7,7 @@
 #include "objects/hunt.h"
 #include "objects/pdb/pdb.h"
 
-#include <libdeflate.h>
+#include <isa-l/crc.h>
 
 // Where a program is not to be had, a file that stands for it will do.
 static void try_stand_ins(struct hunt *hunt, struct str name)
@@ -92,7 +92,7 @@ static enum match judge_debug_file(const struct hunt *hunt, const struct module 
     if (!link->name.size)
         return MATCH_MAYBE;
     struct str bytes = candidate->input->window;
-    return libdeflate_crc32(0, bytes.at, bytes.size) == link->checksum ? MATCH_YES : MATCH_NO;
+    return crc32_gzip_refl(0, (const uint8_t *)bytes.at, bytes.size) == link->checksum ? MATCH_YES : MATCH_NO;
 }
 
 // The places that GDB's manual lists under "Debugging Information in Separate Files".

@@ -14,12 +14,20 @@ static size_t leading_underscores(const struct symbol *symbol)
     return count;
 }
 
+// Such a name may only mark an edge, as _sdata does, and so yields to one of either kind that is sure of itself.
+static bool is_doubtful(const struct symbol *symbol)
+{
+    bool is_function = symbol->kind == SYMBOL_CODE && !(symbol->flags & SYMBOL_LABEL);
+    return symbol->flags & SYMBOL_DERIVED || (symbol->flags & SYMBOL_SIZE_INFERRED && !is_function);
+}
+
 // What makes a name the worse choice, weightiest first.
 static uint64_t demerits(const struct symbol *symbol)
 {
     enum { SIZE_BITS = 24 };
     unsigned flags = symbol->flags;
-    uint64_t sum = symbol->kind;
+    uint64_t sum = is_doubtful(symbol);
+    sum = sum << 2 | symbol->kind;
     sum = sum << 1 | !!(flags & SYMBOL_DERIVED);
     sum = sum << 1 | !!(flags & SYMBOL_SIZE_INFERRED);
     sum = sum << 1 | !!(flags & SYMBOL_LABEL);

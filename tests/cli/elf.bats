@@ -91,3 +91,24 @@ library() {
         gcc -xassembler - -Wa,--noexecstack -o main
     same "$(query '[.symbol, .offset]' addr -e main main.cold+1)" '["main.cold",1]'
 }
+
+@test "a variable beats a label in a section that also holds code, and a linker's veneer is in no object" {
+    cat >app.s <<'END'
+    .file "last.c"
+    .globl main, _sdata
+main: ret
+    .type __erase_veneer, @function
+__erase_veneer: ret
+    .size __erase_veneer, 1
+    .type helper, @function
+helper: ret
+    .size helper, 1
+_sdata:
+    .type counter, @object
+counter: .long 0
+    .size counter, 4
+END
+    gcc app.s -Wa,--noexecstack -o app
+    same "$(query '[.symbol, .aliases]' addr -e app counter+0)" '["counter",["_sdata"]]'
+    same "$(hotsym as addr2line -e app helper __erase_veneer)" $'last.c:?\n??:?'
+}

@@ -13,6 +13,13 @@ static bool is_linker_marker(struct str name)
     return str_is(name, "etext") || str_is(name, "edata") || str_is(name, "end") || str_is(name, "bss_start");
 }
 
+// GNU ld lists its own Arm stubs after the last object's local symbols, as if they were that object's.
+static bool is_veneer(struct str name)
+{
+    return str_starts(name, "__") &&
+           (str_ends(name, "_veneer") || str_ends(name, "_from_thumb") || str_ends(name, "_from_arm"));
+}
+
 void elf_follow_descriptors(struct module *module)
 {
     const struct section *descriptors = module_section_named(module, ".opd");
@@ -54,8 +61,8 @@ static void add_symbol(const struct elf_file *file, const GElf_Sym *entry, const
     }
     bool is_inside = section && address - section->address != section->size; // else it only marks a section's end
     if (entry->st_size || is_inside)
-        module_add_symbol(module,
-                          symbol_make(name, address, entry->st_size, kind, flags, binding == STB_LOCAL ? unit : 0));
+        module_add_symbol(module, symbol_make(name, address, entry->st_size, kind, flags,
+                                              binding == STB_LOCAL && !is_veneer(name) ? unit : 0));
 }
 
 void elf_read_symbols(const struct elf_file *file)
