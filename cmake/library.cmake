@@ -1,7 +1,7 @@
 # libhotsym, shared and static. Both hold the demanglers, and show only the names of hotsym.h.
 add_library(hotsym-shared SHARED)
 target_link_libraries(hotsym-shared PRIVATE core)
-target_link_options(hotsym-shared PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/hotsym.version)
+target_link_options(hotsym-shared PRIVATE LINKER:-z,now,--version-script=${CMAKE_CURRENT_LIST_DIR}/hotsym.version)
 set_target_properties(hotsym-shared PROPERTIES OUTPUT_NAME hotsym VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/hotsym.version)
 

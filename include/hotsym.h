@@ -3,6 +3,7 @@
  * Threads  Any number of threads may use a handle at once, until one closes it.
  * Errors   A call that can fail returns a hotsym_error, which the caller frees, or NULL on success.
  *          Only exhausted memory ends the process. Nothing is printed.
+ * Signals  No call may be made in a signal handler.
  * Text     Names are the bytes that the input holds, up to any NUL. Whatever is not known is NULL.
  * Growth   Later releases may add members at the end of the structures that the library returns.
  */
@@ -31,8 +32,8 @@ void hotsym_error_free(hotsym_error *error);                 /* this, like every
 
 /* ---- Options ---- */
 
-/* Each member means what the command line's option of that name does. Zero is the default, and so is a NULL for the
- * whole. The library copies what it keeps. */
+/* A member without a comment means what the command line's option of that name does. Zero is the default, and so is a
+ * NULL for the whole. The library copies what it keeps. */
 typedef struct hotsym_options {
     const char *symbol_path; /* folders, with colons between them; HOTSYM_SYMBOL_PATH follows them */
     const char *sysroot;
@@ -44,8 +45,9 @@ typedef struct hotsym_options {
     const char *from, *metric, *by;
     const char *focus, *ignore, *hide, *show, *thread;
     uint64_t rate;
+    uintptr_t no_report; /* not 0: no report will be written, so a trace is summed by function, much faster */
 
-    void *reserved[8]; /* leave these NULL */
+    void *reserved[7]; /* leave these NULL */
 } hotsym_options;
 
 /* ---- Names ---- */
@@ -64,7 +66,8 @@ char *hotsym_demangle(const char *symbol, unsigned flags);
 typedef struct hotsym_symbols hotsym_symbols;
 
 /* Opens programs, libraries, PDB files and linker maps as one address space. Each is FILE, or FILE@BASE with the
- * hexadecimal address at which it was loaded. The files are mapped, and must not shrink while they are open. */
+ * hexadecimal address at which its image starts, as dladdr gives it. The files are mapped, and must not shrink while
+ * they are open. */
 hotsym_error *hotsym_symbols_open(const char *const *files, size_t count, const hotsym_options *options,
                                   hotsym_symbols **symbols);
 void hotsym_symbols_close(hotsym_symbols *symbols);
@@ -81,14 +84,15 @@ typedef struct hotsym_frame {
 
 /* What lies at one address. An address in no symbol is unknown: it never gets the name of a neighbour. */
 typedef struct hotsym_place {
-    const char *module;
+    const char *module;        /* NULL if the address is in none of the files */
     const char *symbol;        /* code or data, as its file spells it */
     uint64_t offset;           /* from the start of the symbol */
     const hotsym_frame *frame; /* the innermost; there is one whenever there is a symbol */
     bool is_uncertain;         /* the file omits static functions, and this may be in one that follows the symbol */
+    const char *hint;          /* if it is unknown or uncertain: how to get a file with more names; or NULL */
 } hotsym_place;
 
-/* Answers own their text, and may outlive the symbols. */
+/* Answers own their places, frames and text, and may outlive the symbols. */
 typedef struct hotsym_answers hotsym_answers;
 
 /* Resolves one run-time address or many. A batch is much faster than its addresses one by one, and uses all cores. */
@@ -129,6 +133,7 @@ typedef struct hotsym_row {
     bool is_uncertain; /* as in hotsym_place */
     int64_t self, total, calls;
     int64_t self_min, self_max, total_min, total_max; /* of one call */
+    const char *hint; /* in a row of unknown addresses: why they have no name, and what would give them one */
 } hotsym_row;
 
 /* Both last until the profile is closed. Rows come costliest first, as in `hotsym top`, and are NULL past the last. */

@@ -23,7 +23,7 @@ job filter-10x within 6 'hotsym filter -e guest.map <guest.10x' 'wc -l guest.10x
 job filter-pipe within - 'cat guest.txt | hotsym filter -e guest.map' 'cat guest.txt | wc -l'
 job symbolicate-ppc within 6 'hotsym as symbolicate-ppc guest.map <guest.txt' 'wc -l guest.txt'
 job clr-filter within 8 'hotsym filter -e driver.map driver.log' 'wc -l driver.log driver.map'
-job clr-top within - 'hotsym top driver.log -e driver.map' 'wc -l driver.log driver.map'
+job clr-top within 15 'hotsym top driver.log -e driver.map' 'wc -l driver.log driver.map'
 job filter-prose within 3 'hotsym filter -e guest.map prose.txt' 'wc -l prose.txt'
 job filter-server-log within 3 'hotsym filter -e guest.map server.log' 'wc -l server.log'
 
@@ -31,3 +31,16 @@ needs sanitizer_logs
 job filter-asan faster 10 'hotsym filter <asan.log' 'asan_symbolize <asan.log'
 job filter-asan-small faster 2 'hotsym filter <asan.small' 'asan_symbolize <asan.small'
 job filter-asan-10x faster 10 'hotsym filter <asan.10x' 'asan_symbolize <asan.10x'
+
+part_dolphin_blocks() {
+    needs classic
+    awk 'BEGIN { OFS = "\t"
+            print "ppcFeatureFlags", "ppcAddress", "ppcSize", "hostNearSize", "hostFarSize", "runCount", "cyclesSpent",
+                "cyclesAverage", "cyclesPercent", "timeSpent(ns)", "timeAverage(ns)", "timePercent", "symbol" }
+        NR > 1 { for (i = 0; i < 16; i++)
+            print "DR|IR", substr($1, 1, 7) sprintf("%x", i % 4 * 4), 24, 278, 0, i + 1, NR * 7919 % 100000 + i,
+                "38.000000", "0.000412", NR * 977 % 50000, "59.000000", "0.000353", "\"" $5 "\"" }' guest.map >guest.blocks
+}
+
+needs dolphin_blocks
+job dolphin-blocks within - 'hotsym top guest.blocks -e guest.map' 'wc -l guest.blocks guest.map'

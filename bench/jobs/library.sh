@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # bench/run sets root
 # The programs of examples/library, against the shared library.
-needs elf gprof perf
+needs elf gprof perf classic
 for example in resolve hottest; do
     gcc -O2 -I"$root/include" -o $example "$root/examples/library/$example.c" "${HOTSYM%/*}/libhotsym.so" -Wl,-rpath,"${HOTSYM%/*}"
 done
@@ -13,4 +13,5 @@ for n in 2k 100k; do
 done
 job library-perf faster 2 './hottest perf.data' \
     'perf report -i perf.data --stdio --no-children -g none --max-stack 1 --no-inline -s sym'
+job library-trace within - './hottest driver.prof driver.map' 'hotsym top driver.prof driver.map'
 job library-report within - 'REPORT=report.html ./hottest perf.data' 'hotsym report perf.data -o report.html'

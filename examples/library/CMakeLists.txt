@@ -8,3 +8,6 @@ target_link_libraries(resolve PRIVATE hotsym::hotsym)
 
 add_executable(hottest hottest.c)
 target_link_libraries(hottest PRIVATE hotsym::static)
+
+add_executable(backtrace backtrace.c)
+target_link_libraries(backtrace PRIVATE hotsym::hotsym ${CMAKE_DL_LIBS})

@@ -10,7 +10,7 @@ static void print_rows(const hotsym_profile *profile)
     for (size_t i = 0; i < 10 && (row = hotsym_profile_row(profile, i)); i++) {
         if (row->self != HOTSYM_ABSENT)
             printf("%12.10g %s  ", (double)row->self / (double)summary->divisor, summary->unit);
-        puts(row->name);
+        printf("%s%s%s\n", row->name, row->hint ? ": " : "", row->hint ? row->hint : "");
     }
     const char *warning;
     for (size_t i = 0; (warning = hotsym_profile_warning(profile, i)); i++)
@@ -19,11 +19,12 @@ static void print_rows(const hotsym_profile *profile)
 
 int main(int count, char **words)
 {
+    const char *report = getenv("REPORT");
+    hotsym_options options = {.no_report = !report};
     hotsym_profile *profile;
-    hotsym_error *error = hotsym_profile_open((const char *const *)words + 1, count - 1, NULL, &profile);
+    hotsym_error *error = hotsym_profile_open((const char *const *)words + 1, count - 1, &options, &profile);
     if (!error)
         print_rows(profile);
-    const char *report = getenv("REPORT");
     if (!error && report)
         error = hotsym_profile_write_report(profile, report);
     hotsym_profile_close(profile);

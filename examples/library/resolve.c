@@ -9,8 +9,10 @@ enum { BATCH = 1 << 16 };
 static size_t read_batch(uint64_t *addresses)
 {
     size_t count = 0;
-    for (char line[64]; count < BATCH && fgets(line, sizeof line, stdin);)
-        addresses[count++] = strtoull(line, NULL, 16);
+    for (char line[256], *end; count < BATCH && fgets(line, sizeof line, stdin);) {
+        addresses[count] = strtoull(line, &end, 16);
+        count += end != line; // a blank line is no address
+    }
     return count;
 }
 

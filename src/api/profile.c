@@ -1,4 +1,5 @@
 // The public face of a profile: its rows, and its report.
+#include "analysis/marks.h"
 #include "api/api.h"
 #include "base/out_file.h"
 #include "readers/load.h"
@@ -14,6 +15,8 @@ struct hotsym_profile {
     pthread_mutex_t lock; // over the members above, which a report adds to
     hotsym_summary summary;
     hotsym_row *rows;
+    uint32_t *order; // of the rows
+    bool has_no_report;
 };
 
 static struct error *take_selection(hotsym_profile *self, const hotsym_options *options)
@@ -28,6 +31,7 @@ static struct error *take_selection(hotsym_profile *self, const hotsym_options *
         .thread = public_text(arena, str_of(options->thread)),
         .no_inlines = options->no_inlines,
         .wants_files = options->with_files,
+        .only_rows = true,
     };
     return options->by ? grain_parse(options->by, &self->selection.by) : NULL;
 }
@@ -53,9 +57,11 @@ static hotsym_row public_row(const struct view *view, uint32_t index, struct are
 {
     const struct row *row = &view->rows.at[index];
     const struct function *function = row_function(view, row);
+    const char *name = arena_copy(arena, row->name).at;
+    struct str symbol = function ? function->symbol : STR("");
     return (hotsym_row){
-        .name = arena_copy(arena, row->name).at,
-        .symbol = function ? public_text(arena, function->symbol) : NULL,
+        .name = name,
+        .symbol = symbol.size && str_equal(symbol, row->name) ? name : public_text(arena, symbol),
         .module = function ? public_text(arena, function->module) : NULL,
         .file = public_text(arena, row_file(view, row)),
         .line = row->line,
@@ -67,6 +73,8 @@ static hotsym_row public_row(const struct view *view, uint32_t index, struct are
         .self_max = view_figure(view, index, SORT_SELF_MAX),
         .total_min = view_figure(view, index, SORT_TOTAL_MIN),
         .total_max = view_figure(view, index, SORT_TOTAL_MAX),
+        .hint = function && function->cause != NONE ? public_text(arena, view->names->causes.keys.at[function->cause])
+                                                    : NULL,
     };
 }
 
@@ -86,10 +94,10 @@ static void publish_view(hotsym_profile *self, const struct view *view)
         .self_is_estimated = view->estimated & SHOWS_SELF,
         .total_is_estimated = view->estimated & SHOWS_TOTAL,
     };
-    AUTO_FREE uint32_t *order = view_order(view, has_cost ? SORT_SELF : SORT_CALLS);
+    self->order = view_order(view, has_cost ? SORT_SELF : SORT_CALLS);
     self->rows = NEW(hotsym_row, view->rows.count);
     for (size_t i = 0; i < view->rows.count; i++)
-        self->rows[i] = public_row(view, order[i], arena);
+        self->rows[i] = public_row(view, i, arena);
 }
 
 static struct error *read_profile(hotsym_profile *self, const char *const *files, size_t count,
@@ -101,6 +109,9 @@ static struct error *read_profile(hotsym_profile *self, const char *const *files
     TRY(take_selection(self, options));
     struct read_options reading = {options->from, .rate = options->rate,
                                    .wants_addresses = grain_needs_lines(self->selection.by)};
+    self->has_no_report = options->no_report;
+    reading.needs_no_stacks =
+        self->has_no_report && self->selection.by == BY_FUNCTION && !selection_cuts_stacks(&self->selection);
     SCOPED(loader_deinit) struct loader loader = {catalog, .options = &reading};
     for (size_t i = 0; i < count; i++)
         TRY(loader_add(&loader, files[i]));
@@ -128,6 +139,7 @@ void hotsym_profile_close(hotsym_profile *profile)
 {
     if (profile) {
         free(profile->rows);
+        free(profile->order);
         profile_deinit(&profile->profile);
         files_deinit(&profile->files);
     }
@@ -146,12 +158,15 @@ const hotsym_summary *hotsym_profile_summary(const hotsym_profile *profile)
 
 const hotsym_row *hotsym_profile_row(const hotsym_profile *profile, size_t index)
 {
-    return index < profile->summary.row_count ? &profile->rows[index] : NULL;
+    return index < profile->summary.row_count ? &profile->rows[profile->order[index]] : NULL;
 }
 
 static struct error *write_report(hotsym_profile *self, const char *path)
 {
+    if (self->has_no_report)
+        return error_hint(error_new(ERROR_USAGE, "the profile was opened with no_report"), "open it without");
     struct selection selection = self->selection;
+    selection.only_rows = false;
     report_select(&selection);
     selection_settle(&selection);
     SCOPED(named_view_deinit) struct named_view named = {0};

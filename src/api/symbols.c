@@ -70,7 +70,7 @@ struct batch {
     bool are_returns;
     enum name_form form;
     hotsym_place *places;
-    struct resolver resolvers[MOST_WORKERS];
+    struct resolver *resolvers; // by worker
 };
 
 static struct known_text *know(struct resolver *resolver, struct str text)
@@ -106,6 +106,8 @@ static hotsym_place resolve(const struct batch *batch, struct resolver *resolver
         place.offset = address + batch->are_returns - symbol->address;
         place.is_uncertain = symbol->flags & SYMBOL_MAY_HIDE && address != symbol->address;
     }
+    if (!symbol || place.is_uncertain)
+        place.hint = know(resolver, str_of(module->better_symbols))->copy;
     for (size_t i = resolver->place.frames.count; i--;) {
         const struct frame *found = &resolver->place.frames.at[i];
         hotsym_frame *frame = arena_alloc(&resolver->arena, sizeof *frame);
@@ -139,14 +141,20 @@ hotsym_answers *hotsym_resolve(const hotsym_symbols *symbols, const uint64_t *ad
 {
     hotsym_answers *answers = NEW(hotsym_answers, 1);
     *answers = (hotsym_answers){.count = count, .places = NEW(hotsym_place, count)};
-    struct batch batch = {&symbols->files.catalog, addresses, .are_returns = flags & HOTSYM_RETURN_ADDRESSES,
-                          .form = flags & HOTSYM_FULL_NAMES ? NAME_FULL : NAME_SHORT, .places = answers->places};
+    struct resolver resolvers[MOST_WORKERS];
+    size_t workers = MIN(count / GRAIN + 1, MOST_WORKERS);
+    memset(resolvers, 0, workers * sizeof *resolvers);
+    struct batch batch = {&symbols->files.catalog,
+                          addresses,
+                          .are_returns = flags & HOTSYM_RETURN_ADDRESSES,
+                          .form = flags & HOTSYM_FULL_NAMES ? NAME_FULL : NAME_SHORT,
+                          .places = answers->places,
+                          .resolvers = resolvers};
     vec_each (source, &batch.catalog->sources)
         if (count > 1 && (*source)->module->lines)
             prepare_lines(&batch, count, *source);
     parallel_ranges(count, GRAIN, resolve_range, &batch);
-    for (size_t i = 0; i < MOST_WORKERS; i++) {
-        struct resolver *resolver = &batch.resolvers[i];
+    for (struct resolver *resolver = resolvers; resolver < resolvers + workers; resolver++) {
         arena_adopt(&answers->arena, &resolver->arena);
         numbering_free(&resolver->seen);
         vec_free(&resolver->texts);

@@ -24,18 +24,23 @@ struct dump {
     struct reading *reading;
     struct layout layout;
     uint32_t metrics[FIGURE_COUNT];
+    const struct source *source; // of the last block that had one,
+    uint32_t image;              // and its image
     size_t line_number, blocks, unmeasured;
 };
 
 // The last of `most` fields takes the rest of the line, since a symbol is not escaped.
 static size_t split(struct str line, struct str *fields, size_t most)
 {
-    size_t count = 0;
-    for (bool more = true; more; count++) {
-        more = count + 1 < most && str_find_byte(line, '\t') != NOT_FOUND;
-        fields[count] = str_trim(more ? scan_until(&line, '\t') : line);
+    size_t count = 0, start = 0;
+    for (size_t i = 0; i < line.size && count + 1 < most; i++) {
+        if (line.at[i] == '\t') {
+            fields[count++] = (struct str){line.at + start, i - start};
+            start = i + 1;
+        }
     }
-    return count;
+    fields[count] = str_drop(line, start);
+    return count + 1;
 }
 
 static bool parse_header(struct str line, struct layout *layout)
@@ -48,7 +53,7 @@ static bool parse_header(struct str line, struct layout *layout)
         unsigned found = 0;
         for (size_t column = 0; column < COLUMN_COUNT; column++) {
             for (size_t field = 0; field < candidate.field_count; field++) {
-                if (str_is(fields[field], candidate.dialect->titles[column])) {
+                if (str_is(str_trim(fields[field]), candidate.dialect->titles[column])) {
                     candidate.field_of[column] = field;
                     found |= 1u << column;
                 }
@@ -85,15 +90,19 @@ static void add_metrics(struct dump *dump)
 }
 
 // The given symbols name a block if they can, and otherwise Dolphin's own name does.
-static struct site site_of_block(const struct reading *reading, uint32_t address, struct str name)
+static struct site site_of_block(struct dump *dump, uint32_t address, struct str name)
 {
+    const struct reading *reading = dump->reading;
     struct source *source;
     const struct symbol *symbol = guest_function_at(reading->catalog, address, &source);
     if (symbol) {
         uint64_t link = address - source->bias;
         if (link - symbol->address >= symbol->size)
             link = (address | GUEST_VIRTUAL_BIT) - source->bias;
-        return (struct site){link, profile_image_of_source(reading->profile, source)};
+        if (source != dump->source)
+            dump->image = profile_image_of_source(reading->profile, source);
+        dump->source = source;
+        return (struct site){link, dump->image};
     }
     if (name.size >= 2 && name.at[0] == '"' && str_strip_suffix(&name, "\""))
         name = str_drop(name, 1);
@@ -110,19 +119,22 @@ static struct error *read_row(struct dump *dump, struct str line)
     if (count != layout->field_count)
         return error_new(ERROR_MALFORMED, "%zu column%s, but the header has %zu", count, PLURAL(count),
                          layout->field_count);
+    struct str values[COLUMN_COUNT];
+    for (size_t i = 0; i < COLUMN_COUNT; i++)
+        values[i] = str_trim(fields[layout->field_of[i]]);
     uint64_t address, figures[FIGURE_COUNT];
-    if (!parse_hex(fields[layout->field_of[ADDRESS]], &address) || address > UINT32_MAX)
+    if (!parse_hex(values[ADDRESS], &address) || address > UINT32_MAX)
         return error_new(ERROR_MALFORMED, "%s is not a guest address", layout->dialect->titles[ADDRESS]);
     dump->blocks++;
-    if (str_is(fields[layout->field_of[RUNS]], "-")) {
+    if (str_is(values[RUNS], "-")) {
         dump->unmeasured++;
         return NULL;
     }
     for (size_t i = 0; i < FIGURE_COUNT; i++)
-        if (!parse_decimal(fields[layout->field_of[CYCLES + i]], &figures[i]) || figures[i] > INT64_MAX)
+        if (!parse_decimal(values[CYCLES + i], &figures[i]) || figures[i] > INT64_MAX)
             return error_new(ERROR_MALFORMED, "%s is not a count", layout->dialect->titles[CYCLES + i]);
     struct profile *profile = dump->reading->profile;
-    struct site site = site_of_block(dump->reading, address, fields[layout->field_of[NAME]]);
+    struct site site = site_of_block(dump, address, values[NAME]);
     uint32_t node = profile_child(profile, ROOT, profile_site(profile, site));
     for (size_t i = 0; i < FIGURE_COUNT; i++)
         profile_add(profile, dump->metrics[i], node, (int64_t)figures[i]);
@@ -134,14 +146,12 @@ static struct error *read_block(struct dump *dump, const struct input *input, st
     bool lacks_line_end = !str_ends(block, "\n");
     for (struct str line; scan_line(&block, &line);) {
         dump->line_number++;
-        if (parse_header(line, &dump->layout)) {
-            add_metrics(dump);
-            continue;
-        }
         struct error *error = dump->layout.dialect && str_trim(line).size ? read_row(dump, line) : NULL;
-        if (error && !(lacks_line_end && !block.size))
+        if ((error || !dump->layout.dialect) && parse_header(line, &dump->layout))
+            add_metrics(dump);
+        else if (error && !(lacks_line_end && !block.size))
             return error_hint(error_context(error, "line %zu", dump->line_number), "write the dump again");
-        if (error)
+        else if (error)
             messages_warn(dump->reading->messages, "%s is cut short; its last row is left out", input->name);
         error_free(error);
     }

@@ -47,6 +47,16 @@ setup_file() {
         cut -d' ' -f2 | xargs)" 'step ??'
 }
 
+@test "a program names its own stack, wherever it was loaded" {
+    local flag line
+    line=$(grep -n '= print_stack()' "$EXAMPLES/backtrace.c" | cut -d: -f1)
+    for flag in -pie -no-pie; do
+        # shellcheck disable=SC2046,SC2086 # lists of flags
+        gcc $SANITIZE -g -O1 $flag "$EXAMPLES/backtrace.c" $(pkg-config --cflags --libs hotsym) -o backtrace
+        holds "$(LD_LIBRARY_PATH=$LIBRARIES ./backtrace)" " main at $EXAMPLES/backtrace.c:$line"
+    done
+}
+
 @test "the static library links into a C++ program that uses its inner names" {
     cat >user.cpp <<'SOURCE'
 #include <hotsym.h>

@@ -29,6 +29,14 @@ setup_file() {
     ls "$PREFIX"/share/doc/hotsym/{copyright,THIRD-PARTY.md}
 }
 
+@test "it states its true size, and lintian finds no error" {
+    local stated actual
+    stated=$(dpkg-deb --field "$DEB" Installed-Size)
+    actual=$(dpkg-deb --contents "$DEB" | awk '{sum += $3} END {print int(sum / 1024)}')
+    ((actual <= stated && stated < actual + 500))
+    lintian --allow-root --fail-on error --tags malformed-contact,no-changelog,no-copyright-file "$DEB"
+}
+
 @test "the man pages are well formed" {
     cp "$PREFIX"/share/man/man1/*.gz .
     gunzip ./*.gz

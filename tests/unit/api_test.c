@@ -108,6 +108,18 @@ static void options_choose_the_rows(void **state)
     hotsym_profile_close(profile);
 }
 
+static void rows_are_the_same_without_a_report(void **state)
+{
+    (void)state;
+    hotsym_profile *profile;
+    hotsym_options options = {.no_report = true};
+    assert_null(hotsym_profile_open(FILES(V1 "powerpc.nm", V1 "powerpc.data"), &options, &profile));
+    const hotsym_row *row = hotsym_profile_row(profile, 2);
+    assert_true(row->self == 45 && row->total == 90045 && row->calls == 3);
+    assert_refused(hotsym_profile_write_report(profile, "/dev/null"), "no_report");
+    hotsym_profile_close(profile);
+}
+
 static void files_are_found_on_request(void **state)
 {
     (void)state;
@@ -126,6 +138,23 @@ static void what_a_source_lacks_is_absent(void **state)
     const hotsym_row *row = hotsym_profile_row(profile, 0);
     assert_true(row->self > 0 && row->calls == HOTSYM_ABSENT && row->total_max == HOTSYM_ABSENT && !row->module);
     hotsym_profile_close(profile);
+}
+
+static void unknown_addresses_come_with_a_hint(void **state)
+{
+    (void)state;
+    hotsym_profile *profile;
+    assert_null(hotsym_profile_open(FILES(V1 "powerpc.data"), NULL, &profile));
+    assert_true(str_contains(str_of(hotsym_profile_row(profile, 0)->hint), "no symbols"));
+    hotsym_profile_close(profile);
+
+    hotsym_symbols *symbols;
+    assert_null(hotsym_symbols_open(FILES("tests/data/logs/fault.map"), NULL, &symbols));
+    hotsym_answers *answers = hotsym_resolve(symbols, (uint64_t[]){0xac, 0}, 2, 0);
+    assert_true(hotsym_answer(answers, 0)->symbol && !hotsym_answer(answers, 0)->hint);
+    assert_true(!hotsym_answer(answers, 1)->symbol && hotsym_answer(answers, 1)->hint);
+    hotsym_answers_free(answers);
+    hotsym_symbols_close(symbols);
 }
 
 static void mistakes_give_errors_and_no_handle(void **state)
@@ -213,8 +242,10 @@ int main(void)
         cmocka_unit_test(bases_and_return_addresses_move_the_lookup),
         cmocka_unit_test(rows_hold_the_constructed_figures),
         cmocka_unit_test(options_choose_the_rows),
+        cmocka_unit_test(rows_are_the_same_without_a_report),
         cmocka_unit_test(files_are_found_on_request),
         cmocka_unit_test(what_a_source_lacks_is_absent),
+        cmocka_unit_test(unknown_addresses_come_with_a_hint),
         cmocka_unit_test(mistakes_give_errors_and_no_handle),
         cmocka_unit_test(a_report_never_replaces_an_input),
         cmocka_unit_test(threads_share_handles),
