@@ -180,19 +180,57 @@ struct source *catalog_take_last(struct catalog *catalog, struct catalog *other)
     return source;
 }
 
+// How strongly a source claims an address; 0 if it does not. Code counts first, then a base that is known.
+static int claim_on(const struct source *source, uint64_t run_address)
+{
+    if (!source->is_given || source->base_kind == BASE_AUTO)
+        return 0;
+    int has_base = source->base_kind != BASE_PREFERRED;
+    if (module_holds_code(source->module, run_address - source->bias))
+        return 3 + has_base;
+    return module_holds(source->module, run_address - source->bias) ? 1 + has_base : 0;
+}
+
+// Of two sources with equal claims, the one that knows more; null if they are different programs that disagree.
+static struct source *better_of(struct source *a, struct source *b, uint64_t run_address)
+{
+    const struct symbol *in_a = symtab_find(&a->module->symtab, run_address - a->bias);
+    const struct symbol *in_b = symtab_find(&b->module->symtab, run_address - b->bias);
+    if (!in_a || !in_b)
+        return in_b ? b : a;
+    bool is_map_and_binary =
+        !a->module->segments.count != !b->module->segments.count &&
+        (module_name_match(a->module, b->module->name) || module_name_match(b->module, a->module->name));
+    if (!is_map_and_binary && in_a->address + a->bias != in_b->address + b->bias)
+        return NULL;
+    return b->module->lines && !a->module->lines ? b : a;
+}
+
+static struct source *claimant(const struct catalog *catalog, uint64_t run_address, int *best)
+{
+    struct source *found = NULL;
+    *best = 0;
+    vec_each (source, &catalog->sources) {
+        int claim = claim_on(*source, run_address);
+        if (claim > *best)
+            found = *source;
+        else if (claim == *best && found)
+            found = better_of(found, *source, run_address);
+        *best = MAX(*best, claim);
+    }
+    return found;
+}
+
 struct source *catalog_at(const struct catalog *catalog, uint64_t run_address)
 {
-    struct source *holder = NULL;
-    vec_each (entry, &catalog->sources) {
-        struct source *source = *entry;
-        if (!source->is_given || source->base_kind == BASE_AUTO)
-            continue;
-        if (module_holds_code(source->module, run_address - source->bias))
-            return source;
-        if (!holder && module_holds(source->module, run_address - source->bias))
-            holder = source;
-    }
-    return holder;
+    int claim;
+    return claimant(catalog, run_address, &claim);
+}
+
+bool catalog_is_ambiguous(const struct catalog *catalog, uint64_t run_address)
+{
+    int claim;
+    return !claimant(catalog, run_address, &claim) && claim;
 }
 
 // app.map, app.pdb, app.so.debug and the like stand for app.exe or app.so, but app.exe does not for app.dll.

@@ -64,8 +64,10 @@ struct error *catalog_add_found(struct catalog *catalog, struct input *input, co
 // Moves the last source of another catalog, which a thread filled on the side, into this one.
 struct source *catalog_take_last(struct catalog *catalog, struct catalog *other);
 
-// The first given source whose code holds a run-time address, else the first that holds it at all; or null.
+// The given source that holds a run-time address: in its code rather than its data, and at a known base rather than
+// where it was linked. Null if there is none, or if two have different symbols there, which makes it ambiguous.
 struct source *catalog_at(const struct catalog *catalog, uint64_t run_address);
+bool catalog_is_ambiguous(const struct catalog *catalog, uint64_t run_address);
 
 // MATCH_YES if the module has the path's file name, and MATCH_MAYBE if it may stand for a file of that name.
 enum match module_name_match(const struct module *module, struct str path);

@@ -112,3 +112,14 @@ END
     same "$(query '[.symbol, .aliases]' addr -e app counter+0)" '["counter",["_sdata"]]'
     same "$(hotsym as addr2line -e app helper __erase_veneer)" $'last.c:?\n??:?'
 }
+
+@test "an address that two libraries claim is unknown, until one has a base" {
+    printf '%s\n' '.globl one' 'one: .fill 64, 1, 0x90' >one.s
+    printf '%s\n' '.globl pad, two' 'pad: nop' 'two: .fill 63, 1, 0x90' >two.s
+    for name in one two; do
+        gcc -shared -nostdlib -Wa,--noexecstack -Wl,-Ttext=0x1000,-Map=$name.map $name.s -o $name.so
+    done
+    same "$(query .symbol addr -e one.so -e two.so 1010)" null
+    same "$(query .symbol addr -e one.so -e two.so@0 1010)" two
+    same "$(query .symbol addr -e one.map -e one.so 1010)" one
+}
