@@ -1,6 +1,8 @@
 """perf_scenes.py SCENE [pipe] [zstd] [big] [threads]: a perf.data file of tests/data/perf/app with chosen samples."""
+import random
 import struct
 import sys
+from itertools import takewhile
 
 from perf_file import (ADDR, BRANCH_STACK, CALLCHAIN, CPU, ID, IDENTIFIER, IN_KERNEL, IN_USER, NOBODY, PERIOD, PLAIN,
                        RAW, READ, REGS_USER, STACK_USER, USER, Event, Recording)
@@ -41,6 +43,19 @@ def frameless(out: Recording) -> None:
     out.sample(41, [IN_DRAW], 300)
     out.sample(41, [IN_PARSE, 0x1234], 300)
     out.sample(41, PARSE, 500)
+
+
+def deep(out: Recording) -> None:
+    """Chains with outer parts in common, some with a 0 or a stray mark. Their folded stacks go to standard error."""
+    start(out)
+    names, rng = {TO_MAIN: 'main', TO_PARSE: 'parse'}, random.Random(1)
+    callers = [TO_MAIN]
+    for _ in range(2000):
+        callers = rng.choices([TO_MAIN, TO_PARSE, 0, 2**64 - 1], [40, 40, 2, 1], k=rng.randrange(12)) + \
+            callers[rng.randrange(12):][-40:]
+        out.sample(41, [IN_DRAW, *callers])
+        frames = [names[address] for address in takewhile(lambda address: address < 2**63, callers) if address]
+        print(';'.join(reversed(['draw', *frames])), 1, file=sys.stderr)
 
 
 def remapped(out: Recording) -> None:

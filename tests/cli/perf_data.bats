@@ -41,6 +41,11 @@ _start;main;draw 3
 _start;main;parse 4'
 }
 
+@test "deep chains that share their outer parts stay apart" {
+    scene deep 2>want.folded
+    same "$(stacks deep.data "$APP")" "$(stacks want.folded)"
+}
+
 @test "a sample sees the mappings of its time, whatever the order in the file" {
     for form in '' zstd; do
         scene remapped $form

@@ -73,7 +73,8 @@ bool sample_parse(struct sample *sample, struct perf_event *event, const struct 
     uint64_t type = event->sample_type;
     sample->event = event;
     sample->mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
-    sample->counters = sample->chain = sample->branches = sample->registers = sample->stack = empty;
+    sample->registers = empty;
+    sample->stack = empty;
     sample->stack_is_full = false;
     take_if(&in, type & PERF_SAMPLE_IDENTIFIER, 0);
     sample->address = take_if(&in, type & PERF_SAMPLE_IP, 0);
@@ -83,14 +84,11 @@ bool sample_parse(struct sample *sample, struct perf_event *event, const struct 
     for (unused &= type; unused; unused &= unused - 1)
         cursor_u64(&in);
     sample->period = take_if(&in, type & PERF_SAMPLE_PERIOD, MAX(event->period, 1));
-    if (type & PERF_SAMPLE_READ)
-        sample->counters = take_counters(&in, event->read_format);
-    if (type & PERF_SAMPLE_CALLCHAIN)
-        sample->chain = take_words(&in, cursor_u64(&in), 1);
+    sample->counters = type & PERF_SAMPLE_READ ? take_counters(&in, event->read_format) : empty;
+    sample->chain = type & PERF_SAMPLE_CALLCHAIN ? take_words(&in, cursor_u64(&in), 1) : empty;
     if (type & PERF_SAMPLE_RAW)
         cursor_take(&in, cursor_u32(&in));
-    if (type & PERF_SAMPLE_BRANCH_STACK)
-        sample->branches = take_branches(&in, event->branch_sample_type);
+    sample->branches = type & PERF_SAMPLE_BRANCH_STACK ? take_branches(&in, event->branch_sample_type) : empty;
     take_user_state(sample, &in);
     return !in.failed;
 }

@@ -118,79 +118,148 @@ static void read_sites(struct stack_reader *reader, const struct sample *sample,
     }
 }
 
-// For a batch: what is known of a sample's stack before its sites are.
+// The memo is asked for all the callers of a chain, and then for its outer parts whose lengths are multiples of a step.
+enum { OUTER_STEP = 6, MOST_QUESTIONS = 4, WORD = sizeof(uint64_t) };
+
 struct start {
     uint32_t process;
-    bool has_key;
-    struct memo_key key;
-    uint32_t callers; // their node, if the memo has it; else NONE
+    struct memo_key context; // all that decides the callers' sites, but for their addresses
+    struct cursor callers;   // the chain after the sampled address
+    uint32_t new_callers;    // how many of those lie below the descent's node; NONE if it is the thread's
 };
 
-// If a sample has nothing but a chain, the part of that after the sampled address decides its callers.
-static bool make_callers_key(const struct tasks *tasks, const struct sample *sample, const struct space *process,
-                             uint32_t root, struct memo_key *key)
+struct question {
+    struct memo_key key;
+    uint32_t sample;
+    uint32_t inner_count; // of the callers that are left out
+    bool is_answered;
+};
+
+struct batch {
+    const struct sample *samples;
+    struct descent *descents;
+    struct start starts[MOST_DESCENTS];
+    struct question questions[MOST_DESCENTS * MOST_QUESTIONS];
+    size_t question_count;
+};
+
+static void ask(struct batch *batch, uint32_t sample, uint32_t inner_count)
 {
+    const struct start *start = &batch->starts[sample];
+    struct question *question = &batch->questions[batch->question_count++];
+    question->sample = sample;
+    question->inner_count = inner_count;
+    struct cursor outer = start->callers;
+    cursor_take(&outer, inner_count * WORD);
+    memo_key_make(&question->key, start->context, cursor_bytes(&outer, cursor_left(&outer)));
+}
+
+// The memo serves only a sample that has nothing but a chain.
+static void start_stack(struct tasks *tasks, struct batch *batch, uint32_t index)
+{
+    const struct sample *sample = &batch->samples[index];
+    struct task *task = tasks_find(tasks, sample->pid, sample->tid);
+    uint32_t root = batch->descents[index].node = tasks_node(tasks, task, sample->tid);
+    uint32_t version = MAX(tasks->processes.at[task->process].version, tasks->kernel.version);
     struct cursor chain = sample->chain;
     uint64_t context = cursor_u64(&chain), address = cursor_u64(&chain);
-    if (!cursor_left(&chain) || cursor_left(&sample->branches) || cursor_left(&sample->registers) ||
-        context != context_of_mode(sample->mode) || context == PERF_CONTEXT_GUEST || address >= PERF_CONTEXT_MAX)
-        return false;
-    uint32_t version = MAX(process->version, tasks->kernel.version);
-    memo_key_make(key, (struct memo_key){context, pair_key(root, version)}, cursor_bytes(&chain, cursor_left(&chain)));
-    return true;
+    batch->starts[index] = (struct start){task->process, {context, pair_key(root, version)}, chain, NONE};
+    if (cursor_left(&chain) && !cursor_left(&sample->branches) && !cursor_left(&sample->registers) &&
+        context == context_of_mode(sample->mode) && context != PERF_CONTEXT_GUEST && address < PERF_CONTEXT_MAX)
+        ask(batch, index, 0);
 }
 
-static void start_stack(struct stack_reader *reader, const struct sample *sample, struct start *start,
-                        struct descent *descent)
+// What is left out must be plain addresses, so that each is one node, and the outer part starts in the same context.
+static void ask_for_less(struct batch *batch, const struct question *question)
 {
-    struct tasks *tasks = reader->unwinder.tasks;
-    struct task *task = tasks_find(tasks, sample->pid, sample->tid);
-    const struct space *process = &tasks->processes.at[task->process];
-    descent->node = tasks_node(tasks, task, sample->tid);
-    start->process = task->process;
-    start->has_key = make_callers_key(tasks, sample, process, descent->node, &start->key);
+    struct cursor rest = batch->starts[question->sample].callers;
+    cursor_take(&rest, question->inner_count * WORD);
+    size_t length = cursor_left(&rest) / WORD, step = (length - 1) % OUTER_STEP + 1;
+    bool is_plain = step < length;
+    for (size_t i = 0; i < step; i++) {
+        uint64_t address = cursor_u64(&rest);
+        is_plain &= address && address < PERF_CONTEXT_MAX;
+    }
+    if (is_plain)
+        ask(batch, question->sample, question->inner_count + step);
 }
 
-PREFETCHER prefetch_sites(const struct tasks *tasks, const struct space *process, struct cursor chain)
+static void recall_callers(const struct memo *memo, struct batch *batch)
 {
-    while (cursor_left(&chain))
-        __builtin_prefetch(tasks_known_site(tasks, process, cursor_u64(&chain)));
+    for (size_t round = 1, first = 0, end; (end = batch->question_count) > first; round++, first = end) {
+        for (size_t i = first; i < end; i++)
+            memo_prefetch(memo, batch->questions[i].key);
+        for (struct question *question = &batch->questions[first]; question < &batch->questions[end]; question++) {
+            uint32_t node = memo_recall(memo, question->key);
+            if ((question->is_answered = node != NONE)) {
+                batch->descents[question->sample].node = node;
+                batch->starts[question->sample].new_callers = question->inner_count;
+            } else if (round < MOST_QUESTIONS) {
+                ask_for_less(batch, question);
+            }
+        }
+    }
+}
+
+static void remember_callers(struct memo *memo, const struct batch *batch, const struct node *nodes)
+{
+    for (const struct question *question = batch->questions; question < batch->questions + batch->question_count;
+         question++) {
+        if (question->is_answered)
+            continue;
+        uint32_t node = batch->descents[question->sample].node;
+        for (size_t i = 0; i <= question->inner_count; i++)
+            node = nodes[node].parent;
+        memo_store(memo, question->key, node);
+    }
+}
+
+PREFETCHER prefetch_new_sites(const struct tasks *tasks, const struct sample *sample, const struct start *start)
+{
+    const struct space *process = &tasks->processes.at[start->process];
+    __builtin_prefetch(tasks_known_site(tasks, process, sample->address));
+    struct cursor callers = start->callers;
+    for (size_t i = 0; i < start->new_callers && cursor_left(&callers); i++)
+        __builtin_prefetch(tasks_known_site(tasks, process, cursor_u64(&callers)));
+}
+
+static void read_new_sites(struct stack_reader *reader, const struct sample *sample, const struct start *start)
+{
+    const struct tasks *tasks = reader->unwinder.tasks;
+    const struct space *process = &tasks->processes.at[start->process];
+    if (start->new_callers == NONE) {
+        read_sites(reader, sample, process);
+        return;
+    }
+    const struct space *space = space_of(tasks, context_of_mode(sample->mode), process);
+    push(reader, space, sample->address, SITE_PC);
+    struct cursor callers = start->callers;
+    for (size_t i = 0; i < start->new_callers; i++)
+        push(reader, space, cursor_u64(&callers), SITE_RETURN);
 }
 
 void stacks_read(struct stack_reader *reader, const struct sample *samples, size_t count, struct descent *descents)
 {
     struct tasks *tasks = reader->unwinder.tasks;
     struct profile *profile = tasks->reading->profile;
+    struct batch batch; // too large to clear
+    batch.samples = samples;
+    batch.descents = descents;
+    batch.question_count = 0;
+    for (size_t i = 0; i < count; i++)
+        start_stack(tasks, &batch, i);
     if (reader->memo.count > profile->nodes.count) // many entries are for mappings that have changed since
         memo_free(&reader->memo);
-    memo_reserve(&reader->memo, count);
-    struct start starts[MOST_DESCENTS];
+    memo_reserve(&reader->memo, count * MOST_QUESTIONS);
+    recall_callers(&reader->memo, &batch);
     for (size_t i = 0; i < count; i++)
-        start_stack(reader, &samples[i], &starts[i], &descents[i]);
-    for (size_t i = 0; i < count; i++) {
-        if (starts[i].has_key)
-            memo_prefetch(&reader->memo, starts[i].key);
-        __builtin_prefetch(tasks_known_site(tasks, &tasks->processes.at[starts[i].process], samples[i].address));
-    }
-    for (size_t i = 0; i < count; i++) {
-        starts[i].callers = starts[i].has_key ? memo_recall(&reader->memo, starts[i].key) : NONE;
-        if (starts[i].callers == NONE)
-            prefetch_sites(tasks, &tasks->processes.at[starts[i].process], samples[i].chain);
-    }
+        prefetch_new_sites(tasks, &samples[i], &batch.starts[i]);
     reader->sites.count = 0;
     for (size_t i = 0; i < count; i++) {
-        const struct space *process = &tasks->processes.at[starts[i].process];
         descents[i].first = reader->sites.count;
-        if (starts[i].callers == NONE) {
-            read_sites(reader, &samples[i], process);
-        } else {
-            descents[i].node = starts[i].callers;
-            push(reader, space_of(tasks, context_of_mode(samples[i].mode), process), samples[i].address, SITE_PC);
-        }
+        read_new_sites(reader, &samples[i], &batch.starts[i]);
         descents[i].count = reader->sites.count - descents[i].first;
     }
     profile_descend(profile, descents, count, reader->sites.at);
-    for (size_t i = 0; i < count; i++)
-        if (starts[i].has_key && starts[i].callers == NONE)
-            memo_store(&reader->memo, starts[i].key, profile->nodes.at[descents[i].node].parent);
+    remember_callers(&reader->memo, &batch, profile->nodes.at);
 }
