@@ -94,3 +94,19 @@ EOF
     { cat "$SCRIPT" && echo && echo 'app  4101 [000]  5000.006004: PERF_RECORD_LOST lost 12'; } >lost
     holds "$(query .warnings top lost)" 'lost 12 samples'
 }
+
+@test "long chains that share their outer parts stay apart, and their lines are counted" {
+    python3 -c '
+import random, sys
+rng, chain = random.Random(1), []
+for _ in range(3000):
+    chain = rng.choices(range(1, 4), k=rng.randrange(1, 9)) + chain[rng.randrange(9):][-40:]
+    print("app 41 1.0: 1 cycles:")
+    for n in chain:
+        print(f"\t{n:16x} helper{n}+0x1 (inlined)\n" * (n == 3) + f"\t{n:16x} function{n}+0x1 (/opt/demo/app)")
+    print()
+    print(";".join(f"function{n}" for n in reversed(chain)), 1, file=sys.stderr)' >text 2>want.folded
+    same "$(hotsym export text --to folded --no-inlines)" "$(hotsym export want.folded --to folded)"
+    echo 'something else' >>text
+    holds "$(query .warnings top text)" "from line $(wc -l <text)"
+}

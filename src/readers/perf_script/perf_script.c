@@ -67,24 +67,26 @@ static struct error *read_head(struct script *script, const struct script_part *
     return head->frame_text != NONE ? add_frame(script, &part->texts.at[head->frame_text]) : NULL;
 }
 
-static struct error *read_callers(struct script *script, const struct script_part *part,
-                                  const struct token_callers *callers)
+// `line_count` starts as 0, and gets the number of their lines.
+static struct error *read_callers(struct script *script, const struct script_part *part, uint32_t index,
+                                  uint32_t *line_count)
 {
-    struct script_sample *sample = &script->samples.open;
+    struct script_samples *samples = &script->samples;
+    const struct token_callers *callers = &part->callers.at[index];
     if (callers->known != NONE) {
-        struct known_callers known = script->samples.callers.at[callers->known];
-        sample->node = known.node;
-        script->line_number += known.line_count - 1;
+        samples->open.node = samples->callers.at[callers->known].node;
+        *line_count += samples->callers.at[callers->known].line_count;
         return NULL;
     }
-    sample->callers_key = callers->key;
-    sample->callers_lines = callers->text_count;
-    sample->inner_count = script->samples.stack.count;
+    uint32_t inner_count = samples->stack.count;
     const struct token_text *texts = part->texts.at + callers->first_text;
     for (size_t i = 0; i < callers->text_count; i++)
         if (texts[i].frame != NONE || script_is_frame(texts[i].text))
             TRY(add_frame(script, &texts[i]));
-    script->line_number += callers->text_count - 1;
+    if (callers->outer != NONE)
+        TRY(read_callers(script, part, callers->outer, line_count));
+    *line_count += callers->text_count;
+    vec_push(&samples->new_callers, (struct new_callers){callers->key, samples->ended_count, inner_count, *line_count});
     return NULL;
 }
 
@@ -128,8 +130,12 @@ static struct error *read_token(struct script *script, const struct script_part 
         if (!script->has_chain)
             TRY(begin_chain(script));
         return add_frame(script, &part->texts.at[token.index]);
-    case LINE_CALLERS:
-        return read_callers(script, part, &part->callers.at[token.index]);
+    case LINE_CALLERS: {
+        uint32_t line_count = 0;
+        TRY(read_callers(script, part, token.index, &line_count));
+        script->line_number += line_count - 1;
+        return NULL;
+    }
     case LINE_SOURCE:
         if (script->samples.stack.count)
             script_samples_place(&script->samples, part->texts.at[token.index].text);

@@ -13,6 +13,7 @@ void script_samples_deinit(struct script_samples *samples)
     vec_free(&samples->callers);
     vec_free(&samples->stack);
     vec_free(&samples->sites);
+    vec_free(&samples->new_callers);
 }
 
 // What finds no room is only taken apart again.
@@ -156,24 +157,30 @@ struct error *script_samples_end(struct script_samples *samples)
     return NULL;
 }
 
+static void remember_callers(struct script_samples *samples)
+{
+    vec_each (callers, &samples->new_callers)
+        memo_prefetch(&samples->callers_memo, callers->key);
+    vec_each (callers, &samples->new_callers) {
+        if (memo_recall(&samples->callers_memo, callers->key) != NONE)
+            continue;
+        uint32_t node = samples->descents[callers->sample].node;
+        for (size_t step = 0; step < callers->inner_count; step++)
+            node = samples->reading->profile->nodes.at[node].parent;
+        uint32_t index = vec_push(&samples->callers, (struct known_callers){node, callers->line_count});
+        memo_store(&samples->callers_memo, callers->key, index);
+    }
+}
+
 void script_samples_flush(struct script_samples *samples)
 {
-    struct profile *profile = samples->reading->profile;
-    profile_descend(profile, samples->descents, samples->ended_count, samples->sites.at);
-    for (size_t i = 0; i < samples->ended_count; i++) {
+    profile_descend(samples->reading->profile, samples->descents, samples->ended_count, samples->sites.at);
+    for (size_t i = 0; i < samples->ended_count; i++)
         perf_tally_prefetch(samples->tally, samples->ended[i].event, samples->descents[i].node);
-        memo_prefetch(&samples->callers_memo, samples->ended[i].callers_key);
-    }
+    remember_callers(samples);
     for (size_t i = 0; i < samples->ended_count; i++) {
-        struct script_sample *sample = &samples->ended[i];
-        uint32_t node = samples->descents[i].node;
-        event_tally_add(&samples->tally->events.at[sample->event], node, sample->period);
-        if (!sample->callers_lines || memo_recall(&samples->callers_memo, sample->callers_key) != NONE)
-            continue;
-        for (size_t step = 0; step < sample->inner_count; step++)
-            node = profile->nodes.at[node].parent;
-        uint32_t index = vec_push(&samples->callers, (struct known_callers){node, sample->callers_lines});
-        memo_store(&samples->callers_memo, sample->callers_key, index);
+        const struct script_sample *sample = &samples->ended[i];
+        event_tally_add(&samples->tally->events.at[sample->event], samples->descents[i].node, sample->period);
     }
-    samples->ended_count = samples->sites.count = 0;
+    samples->ended_count = samples->sites.count = samples->new_callers.count = 0;
 }

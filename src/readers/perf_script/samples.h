@@ -22,10 +22,14 @@ struct script_sample {
     uint32_t node; // under which its frames go
     uint32_t event;
     uint64_t period;
-    // Its callers, if they are to be remembered:
-    struct memo_key callers_key;
-    uint32_t callers_lines; // else 0
-    uint32_t inner_count;   // of its frames that are not among them
+};
+
+// Lines of callers that go into the memo once their sample has its node.
+struct new_callers {
+    struct memo_key key;
+    uint32_t sample;      // among those that have ended
+    uint32_t inner_count; // of its frames that are not among them
+    uint32_t line_count;
 };
 
 // Lines of callers that a thread has had before.
@@ -53,6 +57,7 @@ struct script_samples {
     struct script_sample ended[MOST_DESCENTS];
     struct descent descents[MOST_DESCENTS];
     vec_u32 sites;
+    VEC(struct new_callers) new_callers;
 };
 
 void script_samples_deinit(struct script_samples *samples);

@@ -27,15 +27,26 @@ static struct str indented_lines(struct str text)
     return str_take(text, text.size - rest.size);
 }
 
+static uint32_t add_callers(struct script_part *part, uint32_t head, struct str lines)
+{
+    uint32_t index = vec_push(&part->callers, (struct token_callers){lines, head, .outer = NONE});
+    memo_key_make(&part->callers.at[index].key, part->heads.at[head].thread_key, lines);
+    return index;
+}
+
+// The site of an inlined frame depends on the line after it, so a chain is never split there.
+static bool ends_function(struct str line)
+{
+    return !str_ends(str_trim(line), " (inlined)");
+}
+
 // Takes the rest of a chain, if it is plain frames up to a blank line.
-static void take_callers(struct script_part *part, const struct token_head *head, struct str *text)
+static void take_callers(struct script_part *part, uint32_t head, struct str *text)
 {
     struct str lines = indented_lines(*text), rest = str_drop(*text, lines.size);
     if (!str_starts(rest, "\n") && !str_starts(rest, "\r\n"))
         return;
-    uint32_t index = vec_push(&part->callers, (struct token_callers){lines});
-    memo_key_make(&part->callers.at[index].key, head->thread_key, lines);
-    vec_push(&part->tokens, (struct token){LINE_CALLERS, index});
+    vec_push(&part->tokens, (struct token){LINE_CALLERS, add_callers(part, head, lines)});
     *text = rest;
 }
 
@@ -90,25 +101,44 @@ static void split_text(struct script_part *part)
         vec_push(&part->tokens, token);
         if (token.kind != LINE_FRAME) {
             head = token.kind == LINE_HEAD ? token.index : NONE;
-        } else if (head != NONE && !str_ends(str_trim(line), " (inlined)")) {
+        } else if (head != NONE && ends_function(line)) {
             if (str_starts(text, "\t"))
-                take_callers(part, &part->heads.at[head], &text);
+                take_callers(part, head, &text);
             head = NONE;
         }
     }
 }
 
-// Only the callers that are new to their thread are split into lines.
+// Takes lines off until the rest fits in fewer steps, so that chains with the same outer part are cut alike.
+static void split_callers(struct script_part *part, size_t index, bool keeps_outer)
+{
+    enum { OUTER_STEP = 512 };
+    struct token_callers *callers = &part->callers.at[index];
+    struct str rest = callers->lines, line;
+    size_t outer_size = keeps_outer ? (rest.size - 1) / OUTER_STEP * OUTER_STEP : 0;
+    callers->first_text = part->texts.count;
+    while (scan_line(&rest, &line)) {
+        add_text(part, line);
+        if (rest.size <= outer_size && ends_function(line) && script_is_frame(line))
+            break;
+    }
+    callers->text_count = part->texts.count - callers->first_text;
+    if (rest.size) {
+        uint32_t outer = add_callers(part, callers->head, rest);
+        part->callers.at[index].outer = outer;
+    }
+}
+
+// Of callers that are new to their thread, most have an outer part that is not. Only the rest is split into lines.
 static void recall_callers(struct script_part *part, const struct memo *memo)
 {
-    vec_each (callers, &part->callers)
-        memo_prefetch(memo, callers->key);
-    vec_each (callers, &part->callers) {
-        callers->known = memo_recall(memo, callers->key);
-        callers->first_text = part->texts.count;
-        for (struct str lines = callers->lines, line; callers->known == NONE && scan_line(&lines, &line);)
-            add_text(part, line);
-        callers->text_count = part->texts.count - callers->first_text;
+    enum { MOST_ROUNDS = 4 };
+    for (size_t round = 1, first = 0, end; (end = part->callers.count) > first; round++, first = end) {
+        for (size_t i = first; i < end; i++)
+            memo_prefetch(memo, part->callers.at[i].key);
+        for (size_t i = first; i < end; i++)
+            if ((part->callers.at[i].known = memo_recall(memo, part->callers.at[i].key)) == NONE)
+                split_callers(part, i, round < MOST_ROUNDS);
     }
 }
 

@@ -19,9 +19,11 @@ struct token_head {
 
 struct token_callers {
     struct str lines;
+    uint32_t head;
     struct memo_key key;
     uint32_t known;                  // their place in the samples' callers; or NONE
-    uint32_t first_text, text_count; // if they are not known
+    uint32_t first_text, text_count; // if they are not known: the lines before the outer part
+    uint32_t outer;                  // and that part, among the callers of the same text; or NONE
 };
 
 struct token_text {
