@@ -2,7 +2,6 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(packaged REQUIRED IMPORTED_TARGET libelf libdw libisal libzstd liblzma yajl)
-find_library(DEFLATE_LIBRARY deflate REQUIRED)
 find_library(MD_LIBRARY libmd.a REQUIRED)
 find_library(IBERTY_LIBRARY libiberty.a REQUIRED)
 
@@ -21,5 +20,5 @@ endif()
 
 add_library(dependencies INTERFACE)
 target_compile_options(dependencies INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-isystem${llvm_headers}>)
-target_link_libraries(dependencies INTERFACE PkgConfig::packaged ${DEFLATE_LIBRARY} ${IBERTY_LIBRARY}
+target_link_libraries(dependencies INTERFACE PkgConfig::packaged ${IBERTY_LIBRARY}
                       ${LLVM_DEMANGLE_LIBRARY} ${MD_LIBRARY} Threads::Threads m)

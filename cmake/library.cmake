@@ -17,7 +17,7 @@ install(TARGETS hotsym-shared hotsym-static)
 install(FILES include/hotsym.h TYPE INCLUDE)
 
 # Both kinds of package file find the tree from their own place, so it may be moved.
-set(static_needs ${packaged_LIBRARIES} deflate stdc++ m pthread)
+set(static_needs ${packaged_LIBRARIES} stdc++ m pthread)
 list(JOIN static_needs " -l" static_flags)
 file(RELATIVE_PATH headers_from_libraries ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/hotsym.pc.in hotsym.pc @ONLY)

@@ -22,29 +22,35 @@ void evidence_accept(struct target *target, const struct source *source)
     target_standing(target, source)->is_refuted = false;
 }
 
-// Undoes a sanitizer's step back into the call, where that step is known.
-static enum match call_at_frame(const struct spot *spot)
+// Undoes a sanitizer's step back into the call. 0 where that step is not known.
+static uint64_t return_address_of(const struct spot *spot)
 {
-    const struct module *module = spot->source->module;
+    enum machine machine = spot->source->module->machine;
     if (spot->role != ROLE_ADJUSTED)
-        return call_ends_at(module, spot->address);
-    if (module->machine == MACHINE_X86 || module->machine == MACHINE_X86_64)
-        return call_ends_at(module, spot->address + 1);
-    return module->machine == MACHINE_AARCH64 ? call_ends_at(module, (spot->address | 3) + 1) : MATCH_MAYBE;
+        return spot->address;
+    if (machine == MACHINE_X86 || machine == MACHINE_X86_64)
+        return spot->address + 1;
+    return machine == MACHINE_AARCH64 ? (spot->address | 3) + 1 : 0;
 }
 
 bool evidence_weigh_call(struct target *target, const struct spot *spot, enum call_claim claim)
 {
-    struct call_tally *tally = &target_standing(target, spot->source)->calls;
     const struct module *module = spot->source->module;
-    bool is_outside = module->segments.count && module->sections.count &&
-                      !module_holds_code(module, spot->address - role_step_back(spot->role));
-    enum match call = is_outside ? MATCH_NO : call_at_frame(spot);
-    bool is_entry = spot->symbol && spot->offset < 2; // a signal or a coroutine "returns" to the start of a trampoline
+    struct call_tally *tally = &target_standing(target, spot->source)->calls;
+    uint64_t address = return_address_of(spot);
+    bool is_outside = module->segments.count && module->sections.count && !module_holds_code(module, address - 1);
+    // Without frame pointers, a sanitizer takes any pointer on the stack for a frame.
+    if (!address || (is_outside && spot->role == ROLE_ADJUSTED))
+        return false;
+    enum match call = is_outside ? MATCH_NO : call_ends_at(module, address);
     tally->found += call == MATCH_YES;
-    tally->missing += call == MATCH_NO;
-    tally->is_contradicted |= is_outside || (call == MATCH_NO && claim == CALL_CERTAIN && !is_entry);
-    return call == MATCH_NO;
+    if (call != MATCH_NO)
+        return false;
+    // A signal or a coroutine "returns" to the start of a trampoline.
+    const struct symbol *next = module_code_at(module, address);
+    tally->missing++;
+    tally->is_contradicted |= !(next && address - next->address < 2) && (is_outside || claim == CALL_CERTAIN);
+    return true;
 }
 
 // A program that was built again has its calls in other places, but for those before the first change. One odd frame

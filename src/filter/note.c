@@ -41,7 +41,7 @@ const struct spot *log_name(struct log *log, struct mention mention)
     else if (spot && !spot->symbol)
         obstacle = OBSTACLE_NO_SYMBOL;
     log->last_spot = obstacle == OBSTACLE_OTHER_BUILD ? NULL : spot;
-    if (obstacle) {
+    if (!spot || obstacle) {
         count_unnamed(log, &mention, obstacle);
         return NULL;
     }

@@ -105,6 +105,10 @@ setup() {
     printf '    #%d %#x  (fixed+%#x)\n' 0 $add $add 1 $((innocent - 1)) $((innocent - 1)) >log
     named -e fixed
     has '#0 0x[0-9a-f]+ in add '
+    printf '    #2 0x1  (fixed+%#x)\n' "$(symbol fixed shared)" $((add - 1)) >>log # pointers that were on the stack
+    named -e fixed
+    has '#0 0x[0-9a-f]+ in add '
+    run ! grep -q warning messages
     printf '    #%d %#x  (fixed+%#x)\n' 0 $add $add 1 $((add + 2)) $((add + 2)) >log
     named -e fixed
     cmp log named

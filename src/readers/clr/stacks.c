@@ -49,13 +49,15 @@ static struct error *take_allocation(const struct clr_stacks *table, struct clr_
     return stack->type == NONE ? id_undefined("type", type) : NULL;
 }
 
-// An `s` record does not say whether it starts with a type and a size; its first use does.
-static struct error *find_stack(struct clr_stacks *table, uint64_t id, bool allocates, struct clr_stack **found)
+static struct clr_stack *find_stack(const struct clr_stacks *table, uint64_t id)
 {
     uint32_t index = ids_get(&table->stack_ids, id);
-    if (index == NONE)
-        return id_undefined("stack", id);
-    struct clr_stack *stack = *found = &table->stacks.at[index];
+    return index < table->stacks.count ? &table->stacks.at[index] : NULL;
+}
+
+// An `s` record does not say whether it starts with a type and a size; its first use does.
+static struct error *settle_older(struct clr_stacks *table, struct clr_stack *stack, bool allocates)
+{
     if (!stack->older)
         return NULL;
     const uint64_t *number = &table->older_numbers.at[stack->older], *end = number + number[-1];
@@ -72,10 +74,13 @@ static struct error *build_stack(struct clr_stacks *table, struct clr_stack *sta
     if (flags & FLAG_ALLOCATES)
         TRY(end - number < 2 ? clr_record_lacks("type or size") : take_allocation(table, stack, &number));
     if (flags >> SHARED_DEPTH_SHIFT) {
-        struct clr_stack *shared;
         if (number == end)
             return clr_record_lacks("shared stack");
-        TRY(find_stack(table, *number++, flags & FLAG_SHARED_ALLOCATES, &shared));
+        struct clr_stack *shared = find_stack(table, *number);
+        if (!shared)
+            return id_undefined("stack", *number);
+        number++;
+        TRY(settle_older(table, shared, flags & FLAG_SHARED_ALLOCATES));
         stack->frame = ancestor_at(table->frames.at, shared->frame, flags >> SHARED_DEPTH_SHIFT);
     }
     return push_frames(table, stack, number, end);
@@ -110,8 +115,10 @@ struct error *clr_stacks_define(struct clr_stacks *table, const struct clr_recor
 
 struct error *clr_stacks_use_slowly(struct clr_stacks *table, const struct clr_record *record)
 {
-    struct clr_stack *stack;
-    TRY(find_stack(table, record->id, record->kind == CLR_ALLOCATION, &stack));
+    struct clr_stack *stack = find_stack(table, record->id);
+    if (!stack)
+        return id_undefined("stack", record->id);
+    TRY(settle_older(table, stack, record->kind == CLR_ALLOCATION));
     if (record->kind == CLR_ALLOCATION && stack->type == NONE)
         return error_new(ERROR_MALFORMED, "stack %" PRId64 " has no type and size", (int64_t)record->id);
     table->uses[record->kind].at[stack - table->stacks.at] = 1;
