@@ -84,9 +84,10 @@ static struct str module_name_of(const struct symbolizer *work, const struct sit
     return path.size || !source ? path_base_name(path) : source->module->name;
 }
 
-static char *why_unknown(const struct symbolizer *work, const struct image *image, const struct source *source,
+static char *why_unknown(const struct symbolizer *work, const struct site *site, const struct source *source,
                          uint64_t link)
 {
+    const struct image *image = &work->profile->images.at[site->image];
     if (source && !module_holds_code(source->module, link))
         return memory_printf("outside the code of %s; check that it is the build that ran, and its @BASE",
                              source->module->path);
@@ -103,6 +104,8 @@ static char *why_unknown(const struct symbolizer *work, const struct image *imag
         return memory_printf("outside %s; check that it is the build that ran", image->source->module->path);
     if (image->path.size)
         return memory_printf("no symbols for %.*s; pass them with -e FILE or --symbol-path DIR", STR_ARG(image->path));
+    if (catalog_is_ambiguous(work->catalog, site->address))
+        return memory_printf("in several of the given files; say where each was loaded with -e FILE@BASE");
     if (work->catalog->sources.count)
         return memory_printf(
             "in no known module; add its symbols with -e FILE, or say where it was loaded with -e FILE@BASE");
@@ -133,7 +136,7 @@ static uint32_t unknown_function(struct symbolizer *work, const struct site *sit
     uint32_t function =
         function_by_name(work, (struct function){.name = str_of(name), .module = module, .source = source});
     if (function == count) {
-        AUTO_FREE char *cause = why_unknown(work, image, source, link);
+        AUTO_FREE char *cause = why_unknown(work, site, source, link);
         work->names->functions.at[function].cause = interner_add(&work->names->causes, str_of(cause));
     }
     return function;

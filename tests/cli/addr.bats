@@ -21,6 +21,15 @@ MAPS=$DATA/maps
         10001044 7ff6000010a4 401044 | tr -d '\n')" '["game","_helper"]["x64","main"][null,null]'
 }
 
+@test "an address at which two files disagree gets no name" {
+    echo '00001000 00000040 T parse' >a.nm
+    echo '00001010 00000040 T draw' >b.nm
+    same "$(hotsym addr -e a.nm -e b.nm 1020)" "0x1020  ?? (in several files; say where each was loaded with -e FILE@BASE)"
+    same "$(query .symbol addr -e a.nm -e b.nm 1004 1044 | xargs)" "parse draw"
+    printf '%s\n' 0x1004 0x1020 0x1044 >samples
+    holds "$(hotsym top samples -e a.nm -e b.nm 2>&1)" "in several of the given files"
+}
+
 @test "an address in no symbol is unknown, with the reason" {
     run hotsym addr -e "$MAPS/iar.map" 0x80000a2 0x80000c4 0x1234 nosuch+0x4 main+0x400
     same "${lines[0]}" "0x80000a2  ?? (padding in .text)"

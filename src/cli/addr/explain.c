@@ -58,6 +58,8 @@ void answer_write_reason(const struct answering *answering, const struct answer 
     const struct piece *piece = section ? module_piece_at(module, answer->link_address) : NULL;
     if (answer->query->problem) {
         out_cstr(out, answer->query->problem);
+    } else if (!module && catalog_is_ambiguous(answering->catalog, answer->query->address - answering->are_returns)) {
+        out_cstr(out, "in several files; say where each was loaded with -e FILE@BASE");
     } else if (!section) {
         write_outside(answering->catalog, answer, out);
     } else if (!piece) {
