@@ -53,12 +53,27 @@ const struct spot *log_name(struct log *log, struct mention mention)
     return spot;
 }
 
-static inline bool has_control_code(struct str text)
+static inline uint64_t unprintable_bytes(const char *at)
 {
-    uint64_t odd = text.size < 8; // or not ASCII
-    for (size_t i = 0; text.size >= 8 && i < text.size; i += 8)
-        odd |= bytes_between(eight_bytes(text.at + MIN(i, text.size - 8)), ' ', '~') ^ EIGHT_TIMES(0x80);
-    for (size_t i = 0; odd && i < text.size; i++) {
+    return bytes_between(eight_bytes(at), ' ', '~') ^ EIGHT_TIMES(0x80);
+}
+
+// Three words that may overlap cover most names, without a branch on their length.
+static inline bool is_surely_printable(struct str text)
+{
+    if (text.size < 8)
+        return false;
+    size_t last = text.size - 8;
+    uint64_t odd =
+        unprintable_bytes(text.at) | unprintable_bytes(text.at + MIN(8, last)) | unprintable_bytes(text.at + last);
+    for (size_t i = 16; i < last; i += 8)
+        odd |= unprintable_bytes(text.at + i);
+    return !odd;
+}
+
+static bool has_control_code(struct str text)
+{
+    for (size_t i = 0; i < text.size; i++) {
         uint8_t byte = text.at[i];
         if (byte < ' ' || byte == 0x7f || (i && text.at[i - 1] == '\xc2' && byte >> 5 == 4))
             return true;
@@ -68,7 +83,7 @@ static inline bool has_control_code(struct str text)
 
 void symbol_write(const struct symbol *symbol, struct out *out)
 {
-    if (has_control_code(symbol_name(symbol)))
+    if (!is_surely_printable(symbol_name(symbol)) && has_control_code(symbol_name(symbol)))
         out_safe(out, symbol_name(symbol));
     else
         out_str(out, symbol_name(symbol));
