@@ -156,12 +156,14 @@ _start;main;draw;do_syscall_64;schedule 4'
     mkdir -p "$cache"
     sed 's/^ffffffff9a/ffffffff81/' "$DATA/perf/kallsyms" >"$cache/kallsyms"
     same "$(HOME=$PWD stacks cached_kernel.data "$APP")" '_start;main;draw;do_syscall_64;schedule 4'
+    same "$(HOME=$PWD stacks cached_kernel.data{,} "$APP")" '_start;main;draw;do_syscall_64;schedule 8'
 }
 
 @test "the running kernel serves after a reboot has moved it" {
     [[ $(grep ' _text$' /proc/kallsyms) == f* && -r /sys/kernel/notes ]] || skip "this machine hides its kernel's addresses"
     scene rebooted
     same "$(HOME=$PWD stacks rebooted.data)" 'schedule 1'
+    same "$(HOME=$PWD stacks rebooted.data{,,})" 'schedule 3'
 }
 
 @test "JIT code is named by perf-PID.map, and a guest's blocks by its own map" {

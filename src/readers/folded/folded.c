@@ -80,7 +80,7 @@ static bool is_comment(struct str line)
 
 static struct error *check_limits(struct str stack)
 {
-    if (stack.size <= MIN(LIMIT_NAME_BYTES, LIMIT_STACK_DEPTH))
+    if (stack.size <= LIMIT_NAME_BYTES) // too short to pass either
         return NULL;
     for (size_t depth = 0; stack.size; depth++) {
         if (scan_until(&stack, ';').size > LIMIT_NAME_BYTES)

@@ -4,11 +4,6 @@
 
 #define KERNEL_REMEDY "pass that kernel's vmlinux, System.map or /proc/kallsyms with -e"
 
-static bool is_listing(const struct source *source)
-{
-    return source && strcmp(source->module->format, "nm") == 0;
-}
-
 // A symbol table keeps no markers such as _text, so this looks in a listing's text, or else at the sections.
 static bool marker_address(const struct source *source, struct str name, uint64_t *address)
 {
@@ -44,14 +39,20 @@ static bool ends_as_recorded(const struct source *source, const struct kernel_te
     return text->end == UINT64_MAX;
 }
 
-static struct source *running_source(struct kernel_listing *listing, const struct tasks *tasks)
+static bool running_fits(const struct source *running, const struct tasks *tasks)
 {
     const struct kernel_text *text = &tasks->kernel_text;
     enum match match = kernel_is_running(tasks->header, &text->identity);
-    struct source *source = match ? kernel_listing_take_running(listing, tasks) : NULL;
     uint64_t slide;
-    bool fits = find_slide(source, text, &slide) && (match == MATCH_YES || ends_as_recorded(source, text, slide));
-    return fits ? source : NULL;
+    return match && find_slide(running, text, &slide) && (match == MATCH_YES || ends_as_recorded(running, text, slide));
+}
+
+static struct source *running_source(struct kernel_listing *listing, const struct tasks *tasks)
+{
+    if (!kernel_is_running(tasks->header, &tasks->kernel_text.identity))
+        return NULL;
+    struct source *source = kernel_listing_take_running(listing, tasks);
+    return running_fits(source, tasks) ? source : NULL;
 }
 
 struct kernel_sources {
@@ -87,6 +88,25 @@ static struct error *take_given(const struct tasks *tasks, struct kernel_sources
     return NULL;
 }
 
+// Files that add up must share a listing, or each of the kernel's functions would have a row for each file.
+static void take_earlier(const struct tasks *tasks, struct kernel_sources *sources)
+{
+    const struct kernel_text *text = &tasks->kernel_text;
+    vec_each (entry, &tasks->reading->catalog->sources) {
+        struct source *source = *entry;
+        uint64_t slide;
+        if (source->is_given || !is_listing(source) || !find_slide(source, text, &slide))
+            continue;
+        const struct identity *identity = &source->module->identity;
+        bool is_running = (is_running_listing(source) || kernel_is_running(tasks->header, identity) == MATCH_YES) &&
+                          running_fits(source, tasks);
+        if (!sources->core && (is_running || identity_match(identity, &text->identity) == MATCH_YES))
+            sources->core = source;
+        if (!sources->modules && is_running && is_running_listing(source) && source->module->units.count > 1)
+            sources->modules = source;
+    }
+}
+
 static struct error *find_sources(struct kernel_listing *listing, const struct tasks *tasks,
                                   struct kernel_sources *sources)
 {
@@ -98,6 +118,7 @@ static struct error *find_sources(struct kernel_listing *listing, const struct t
         struct source *found = catalog_search(reading->catalog, &wanted); // a vmlinux has lines
         sources->core = is_listing(found) ? NULL : found;
     }
+    take_earlier(tasks, sources);
     uint64_t slide;
     bool needs_modules = listing->enough == WHOLE_LISTING && !sources->modules;
     if (!sources->core && !needs_modules) {

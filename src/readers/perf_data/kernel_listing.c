@@ -47,9 +47,12 @@ bool listed_address(struct str text, struct str name, uint64_t *address)
 }
 
 // perf keeps its first copy of a build's listing, whose modules are those of that boot.
-struct kernel_hints kernel_hints_of(const struct perf_header *header)
+struct kernel_hints kernel_hints_of(const struct perf_header *header, const struct catalog *catalog)
 {
     struct kernel_hints hints = {perf_header_identity(header, KERNEL_PATH)};
+    vec_each (source, &catalog->sources)
+        if (is_listing(*source) && !(*source)->is_given) // from an earlier file, and most likely it serves again
+            return hints;
     if (header->events.count && !header->events.at[0].excludes_kernel) {
         hints.may_be_cached = hints.identity.kind && !header->names_kernel_modules;
         hints.may_be_running = kernel_is_running(header, &hints.identity) != MATCH_NO;
@@ -72,7 +75,10 @@ static bool read_cached(struct kernel_listing *listing, const struct identity *i
     struct input *input = NULL;
     if (path)
         error_free(input_open_regular(path, &input));
-    return input && adopt(&listing->catalog, input);
+    if (!input || !adopt(&listing->catalog, input))
+        return false;
+    listing->catalog.sources.at[0]->module->identity = *identity;
+    return true;
 }
 
 // The listing rises by address as far as the modules.
@@ -86,7 +92,7 @@ static bool has_enough(struct str text, uint64_t enough)
 
 static void fetch_running(struct kernel_listing *listing)
 {
-    struct error *error = listing->running ? NULL : input_open_regular("/proc/kallsyms", &listing->running);
+    struct error *error = listing->running ? NULL : input_open_regular(RUNNING_LISTING, &listing->running);
     while (!error && !listing->running->ended && !has_enough(listing->running->window, listing->enough))
         error = input_fetch(listing->running);
     if (error) {
@@ -100,7 +106,9 @@ static bool adopt_running(struct kernel_listing *listing, struct catalog *catalo
 {
     struct input *input = listing->running;
     listing->running = NULL;
-    input->window.size = str_find_last_byte(input->window, '\n') + 1;
+    struct str core = str_take(input->window, str_find(input->window, "\t[")); // a part of the modules would mislead
+    if (!input->ended)
+        input->window.size = str_find_last_byte(core, '\n') + 1;
     input->ended = true;
     return adopt(catalog, input);
 }
@@ -119,15 +127,13 @@ void kernel_listing_fetch(struct kernel_listing *listing, const struct kernel_hi
 void kernel_listing_limit(struct kernel_listing *listing, const struct tasks *tasks)
 {
     const struct kernel_text *text = &tasks->kernel_text;
-    uint64_t highest = NO_ADDRESS_NEEDED;
+    uint64_t enough = NO_ADDRESS_NEEDED;
     vec_each (site, &tasks->reading->profile->sites) {
         if (site->image != IMAGE_PENDING)
             continue;
-        bool is_in_text = site->address >= text->anchor && site->address < text->end && text->end != UINT64_MAX;
-        uint64_t needed = text->identity.kind ? site->address : text->end; // the end proves which kernel it is
-        highest = MAX(highest, is_in_text ? needed : WHOLE_LISTING);
+        enough = MAX(enough, site->address >= text->anchor && site->address < text->end ? text->end : WHOLE_LISTING);
     }
-    listing->enough = highest;
+    listing->enough = enough;
 }
 
 struct source *kernel_listing_take_cached(struct kernel_listing *listing, struct catalog *catalog)

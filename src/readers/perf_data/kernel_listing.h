@@ -14,7 +14,7 @@ struct kernel_listing {
     struct messages messages;
     enum { HOLDS_NOTHING, HOLDS_CACHED, HOLDS_RUNNING } holds; // in the catalog
     struct input *running;                                     // /proc/kallsyms, as far as it is fetched; or null
-    _Atomic uint64_t enough;                                   // once known: the highest address that needs a name
+    _Atomic uint64_t enough;                                   // once known: the address up to which symbols are needed
 };
 
 // Whether the recorded kernel is the running one. MATCH_MAYBE if only the names of the machine and release say so.
@@ -26,7 +26,7 @@ struct kernel_hints {
     bool may_be_cached, may_be_running;
 };
 
-struct kernel_hints kernel_hints_of(const struct perf_header *header);
+struct kernel_hints kernel_hints_of(const struct perf_header *header, const struct catalog *catalog);
 
 // For any one thread, while another reads the records.
 void kernel_listing_fetch(struct kernel_listing *listing, const struct kernel_hints *hints);
@@ -39,6 +39,19 @@ struct source *kernel_listing_take_cached(struct kernel_listing *listing, struct
 struct source *kernel_listing_take_running(struct kernel_listing *listing, const struct tasks *tasks);
 
 void kernel_listing_deinit(struct kernel_listing *listing);
+
+#define RUNNING_LISTING "/proc/kallsyms"
+
+static inline bool is_listing(const struct source *source)
+{
+    return source && strcmp(source->module->format, "nm") == 0;
+}
+
+// If that has any of the modules, it has them all.
+static inline bool is_running_listing(const struct source *source)
+{
+    return strcmp(source->module->path, RUNNING_LISTING) == 0;
+}
 
 // Finds a symbol in the text of a listing.
 bool listed_address(struct str text, struct str name, uint64_t *address);

@@ -220,7 +220,7 @@ static struct error *read_file(struct perf_file *file)
     size_t first_site = file->preload.offered_sites = profile->sites.count;
     file->first_image = profile->images.count;
     TRY(perf_header_read(&file->header, file->input));
-    file->kernel_hints = kernel_hints_of(header);
+    file->kernel_hints = kernel_hints_of(header, file->reading->catalog);
     parallel_for(JOB_COUNT, run_job, file);
     TRY(file->error);
     TRY(kernel_settle(&file->listing, &file->tasks));
