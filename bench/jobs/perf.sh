@@ -33,7 +33,7 @@ for name in small zstd many perf-10x; do
     job "perf-flat-${name#perf-}" faster - "hotsym top $name.data" "perf report -i $name.data $flat"
 done
 # `perf record` keeps a copy of the kernel's symbols unless it is given -N. These jobs are with that copy and without.
-for name in perf small; do
+for name in perf small zstd; do
     for cache in cached uncached; do
         job "perf-flat-$name-$cache" faster - "HOME=$PWD/$cache hotsym top $name.data" \
             "HOME=$PWD/$cache perf report -i $name.data $flat"

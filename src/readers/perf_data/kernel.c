@@ -88,19 +88,25 @@ static struct error *take_given(const struct tasks *tasks, struct kernel_sources
     return NULL;
 }
 
+static bool is_recorded_build(const struct source *listing, const struct kernel_text *text)
+{
+    uint64_t slide;
+    return find_slide(listing, text, &slide) &&
+           identity_match(&listing->module->identity, &text->identity) == MATCH_YES;
+}
+
 // Files that add up must share a listing, or each of the kernel's functions would have a row for each file.
 static void take_earlier(const struct tasks *tasks, struct kernel_sources *sources)
 {
     const struct kernel_text *text = &tasks->kernel_text;
     vec_each (entry, &tasks->reading->catalog->sources) {
         struct source *source = *entry;
-        uint64_t slide;
-        if (source->is_given || !is_listing(source) || !find_slide(source, text, &slide))
+        if (source->is_given || !is_listing(source))
             continue;
         const struct identity *identity = &source->module->identity;
         bool is_running = (is_running_listing(source) || kernel_is_running(tasks->header, identity) == MATCH_YES) &&
                           running_fits(source, tasks);
-        if (!sources->core && (is_running || identity_match(identity, &text->identity) == MATCH_YES))
+        if (!sources->core && (is_running || is_recorded_build(source, text)))
             sources->core = source;
         if (!sources->modules && is_running && is_running_listing(source) && source->module->units.count > 1)
             sources->modules = source;
@@ -123,7 +129,8 @@ static struct error *find_sources(struct kernel_listing *listing, const struct t
     bool needs_modules = listing->enough == WHOLE_LISTING && !sources->modules;
     if (!sources->core && !needs_modules) {
         struct source *cached = kernel_listing_take_cached(listing, reading->catalog);
-        sources->core = find_slide(cached, text, &slide) ? cached : NULL;
+        bool fits = text->identity.kind ? is_recorded_build(cached, text) : running_fits(cached, tasks);
+        sources->core = fits ? cached : NULL;
     }
     struct source *running = !sources->core || needs_modules ? running_source(listing, tasks) : NULL;
     sources->core = sources->core ? sources->core : running;

@@ -53,10 +53,12 @@ struct kernel_hints kernel_hints_of(const struct perf_header *header, const stru
     vec_each (source, &catalog->sources)
         if (is_listing(*source) && !(*source)->is_given) // from an earlier file, and most likely it serves again
             return hints;
-    if (header->events.count && !header->events.at[0].excludes_kernel) {
-        hints.may_be_cached = hints.identity.kind && !header->names_kernel_modules;
-        hints.may_be_running = kernel_is_running(header, &hints.identity) != MATCH_NO;
-    }
+    if (!header->events.count || header->events.at[0].excludes_kernel)
+        return hints;
+    hints.may_be_running = kernel_is_running(header, &hints.identity) != MATCH_NO;
+    if (hints.may_be_running) // a compressed recording has no build IDs
+        hints.identity = running_identity();
+    hints.may_be_cached = hints.identity.kind && !header->names_kernel_modules;
     return hints;
 }
 
