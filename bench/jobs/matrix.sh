@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Every command on every format of profile: the milliseconds of one run each, or - where the format lacks what the
 # command needs. It finds slow paths; the other groups give the figures.
+needs gprof perf_forms gperftools stacks long_traces callgrind kprofiler pc_lists dolphin_blocks
 commands=(top 'top --format json' 'top --by line' 'top --focus 1' graph tree 'tree --invert' 'annotate --function 12$' info
     'report -o matrix.html' 'export --to '{svg,folded,pprof,callgrind,speedscope,chrome,dot})
 
@@ -31,7 +32,9 @@ printf '%7s' top json line focus graph tree invert annot info report svg folded 
 echo
 for n in 2k 20k 100k; do row pg$n.gmon pg$n.g; done
 for profile in {small,perf}.{data,script} {small,big}.pb.gz {thousand,tenth,million}.folded {small,clang}.callgrind \
-    regex.json uftrace.json; do
+    regex.json uftrace.json sampled.gperftools; do
     row "$profile"
 done
 for profile in driver{-small,}.prof {small,driver}.pcs driver.log; do row "$profile" driver.map; done
+for size in small large 10x; do row kprf-$size.kPrf2 kprf-$size.nm; done
+row guest.blocks guest.map

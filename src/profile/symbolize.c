@@ -4,6 +4,7 @@
 #include "base/sort.h"
 #include "objects/guest.h"
 #include "profile/bind.h"
+#include "profile/unknown.h"
 
 #include <stdatomic.h>
 
@@ -19,36 +20,52 @@ struct batch {
     atomic_bool is_claimed;       // a thread has begun to read its debug data
 };
 
+// A function that is known by these, and not by a symbol.
+struct named {
+    struct str module, file, name;
+    uint32_t function; // NONE if there is none yet
+};
+
 struct symbolizer {
     struct profile *profile;
     struct catalog *catalog;
     enum detail detail;
     struct names *names;
     struct batch *batches; // by source
-    struct interner keys;  // of functions that are known by module, file and name
-    vec_u32 function_of_key;
+    VEC(struct named) named;
+    struct hash_index named_index;
     struct place place;
+    struct out text;
 };
 
-// Where the function with this module, file and name is noted; NONE if there is none yet.
-static uint32_t *slot_for(struct symbolizer *work, struct str module, struct str file, struct str name)
+static bool same_named(const void *records, uint32_t index, const void *key)
 {
-    const uint32_t key[] = {profile_string(work->profile, module), profile_string(work->profile, file),
-                            profile_string(work->profile, name)};
-    uint32_t index = interner_add(&work->keys, KEY_OF(key));
-    if (index == work->function_of_key.count)
-        vec_push(&work->function_of_key, NONE);
-    return &work->function_of_key.at[index];
+    const struct named *a = (const struct named *)records + index, *b = key;
+    return str_equal(a->name, b->name) && str_equal(a->file, b->file) && str_equal(a->module, b->module);
 }
 
+// Finds or adds it. The texts are not copied.
+static struct named *named_for(struct symbolizer *work, struct str module, struct str file, struct str name)
+{
+    struct named key = {module, file, name, NONE};
+    uint64_t hash =
+        hash_bytes(name.at, name.size) + 3 * hash_bytes(file.at, file.size) + 5 * hash_bytes(module.at, module.size);
+    uint32_t index = hash_index_add(&work->named_index, hash, same_named, work->named.at, &key, work->named.count);
+    if (index == work->named.count)
+        vec_push(&work->named, key);
+    return &work->named.at[index];
+}
+
+// The model has either a symbol, or a name, which is copied.
 static uint32_t function_by_name(struct symbolizer *work, struct function model)
 {
-    uint32_t *slot = slot_for(work, model.module, model.file, model.symbol.size ? model.symbol : model.name);
-    if (*slot == NONE) {
-        model.name = model.name.size ? arena_copy(&work->names->arena, model.name) : model.name;
-        *slot = vec_push(&work->names->functions, model);
+    struct named *named = named_for(work, model.module, model.file, model.symbol.size ? model.symbol : model.name);
+    if (named->function == NONE) {
+        if (model.name.size)
+            named->name = model.name = arena_copy(&work->names->arena, model.name);
+        named->function = vec_push(&work->names->functions, model);
     }
-    return *slot;
+    return named->function;
 }
 
 static uint32_t function_of_symbol(struct symbolizer *work, struct source *source, const struct symbol *symbol,
@@ -84,60 +101,20 @@ static struct str module_name_of(const struct symbolizer *work, const struct sit
     return path.size || !source ? path_base_name(path) : source->module->name;
 }
 
-static char *why_unknown(const struct symbolizer *work, const struct site *site, const struct source *source,
-                         uint64_t link)
-{
-    const struct image *image = &work->profile->images.at[site->image];
-    if (source && !module_holds_code(source->module, link))
-        return memory_printf("outside the code of %s; check that it is the build that ran, and its @BASE",
-                             source->module->path);
-    if (source && source->module->better_symbols)
-        return memory_printf("in no symbol of %s; %s", source->module->path, source->module->better_symbols);
-    if (source)
-        return memory_printf("between the symbols of %s, in padding or code that the linker made",
-                             source->module->path);
-    if (image->remedy.size && !image->path.size)
-        return memory_printf("%.*s", STR_ARG(image->remedy));
-    if (image->remedy.size)
-        return memory_printf("no symbols for %.*s; %.*s", STR_ARG(image->path), STR_ARG(image->remedy));
-    if (image->source)
-        return memory_printf("outside %s; check that it is the build that ran", image->source->module->path);
-    if (image->path.size)
-        return memory_printf("no symbols for %.*s; pass them with -e FILE or --symbol-path DIR", STR_ARG(image->path));
-    if (catalog_is_ambiguous(work->catalog, site->address))
-        return memory_printf("in several of the given files; say where each was loaded with -e FILE@BASE");
-    if (work->catalog->sources.count)
-        return memory_printf(
-            "in no known module; add its symbols with -e FILE, or say where it was loaded with -e FILE@BASE");
-    return memory_printf("no symbols were given; pass the program or its linker map with -e FILE");
-}
-
-// Samples with no name share a row for each module or object. A whole function, or a loose address, has its own.
 static uint32_t unknown_function(struct symbolizer *work, const struct site *site, const struct source *source,
                                  uint64_t link)
 {
-    const struct image *image = &work->profile->images.at[site->image];
-    const struct piece *piece = source ? module_piece_at(source->module, link) : NULL;
-    struct str module = module_name_of(work, site, source);
-    struct str where = piece && piece->unit ? path_base_name(source->module->units.at[piece->unit].object) : module;
-    if (str_starts(where, "[") && str_ends(where, "]")) // [vdso]
-        where = str_take(str_drop(where, 1), where.size - 2);
-    AUTO_FREE char *name = NULL;
-    if (site->kind == SITE_ENTRY && image->space == SPACE_SECTION_OFFSET)
-        name = memory_printf("%.*s!%04" PRIx32 ":%08" PRIx32, STR_ARG(module), (uint32_t)(site->address >> 32),
-                             (uint32_t)site->address);
-    else if (site->kind == SITE_ENTRY && (image->space == SPACE_FILE_OFFSET || image->space == SPACE_IMAGE_OFFSET))
-        name = memory_printf("%.*s+%#" PRIx64, STR_ARG(module), site->address);
-    else if (site->kind == SITE_ENTRY || (!where.size && site->address))
-        name = memory_printf("0x%" PRIx64, site->address);
-    else
-        name = where.size ? memory_printf("[unknown in %.*s]", STR_ARG(where)) : memory_printf("[unknown]");
+    struct unknown unknown = {&work->profile->images.at[site->image], site, source, link,
+                              module_name_of(work, site, source)};
+    work->text.size = 0;
+    unknown_write_name(&unknown, &work->text);
     size_t count = work->names->functions.count;
-    uint32_t function =
-        function_by_name(work, (struct function){.name = str_of(name), .module = module, .source = source});
+    uint32_t function = function_by_name(
+        work, (struct function){.name = out_text(&work->text), .module = unknown.module, .source = source});
     if (function == count) {
-        AUTO_FREE char *cause = why_unknown(work, site, source, link);
-        work->names->functions.at[function].cause = interner_add(&work->names->causes, str_of(cause));
+        work->text.size = 0;
+        unknown_write_cause(&unknown, work->catalog, &work->text);
+        work->names->functions.at[function].cause = interner_add(&work->names->causes, out_text(&work->text));
     }
     return function;
 }
@@ -196,7 +173,7 @@ static uint32_t join_with_inlined_copies(struct symbolizer *work, struct source 
 {
     struct function *function = &work->names->functions.at[own];
     function->file = frame->function_file.size ? frame->function_file : frame->file;
-    uint32_t *slot = slot_for(work, function->module, frame->function_file, function->symbol);
+    uint32_t *slot = &named_for(work, function->module, frame->function_file, function->symbol)->function;
     if (*slot == NONE)
         *slot = own;
     if (*slot == own || work->names->functions.at[*slot].entry || own + 1 != work->names->functions.count)
@@ -352,8 +329,9 @@ struct error *symbolize(struct profile *profile, struct catalog *catalog, enum d
         free(work.batches[i].function_of_symbol);
     }
     free(work.batches);
-    interner_free(&work.keys);
-    vec_free(&work.function_of_key);
+    vec_free(&work.named);
+    hash_index_free(&work.named_index);
+    out_free(&work.text);
     vec_free(&work.place.frames);
     return NULL;
 }
