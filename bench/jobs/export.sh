@@ -1,10 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # bench/run sets $gen and $root
-part_stacks() {
-    python3 "$gen/gen_stacks.py" 1000000 >million.folded
-    head -n 100000 million.folded >tenth.folded
-    head -n 1000 million.folded >thousand.folded
-}
-
+# shellcheck shell=bash disable=SC2154 # bench/run sets $root
 needs perf stacks
 job flame within 10 'hotsym export perf.folded --to svg' 'wc -l perf.folded'
 job flame-10x within 10 'hotsym export big.folded --to svg' 'wc -l big.folded'

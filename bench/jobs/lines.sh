@@ -27,12 +27,5 @@ for binary in python libjvm; do
         "$ask llvm-symbolizer-19 --obj=$binary <$binary.10k"
 done
 
-# One address that 3,000 folded functions claim.
-part_merged() {
-    seq 3000 | sed 's/.*/int f&(int x) { return x + 1; }/; $a int main(void) {}' >merged.c
-    gcc -O1 -g -ffunction-sections -fuse-ld=gold -Wl,--icf=all merged.c -o merged
-    nm merged | awk '$3 == "f7" {print "0x" $1}' >merged.1
-}
-
 needs merged
 job lines-1-merged faster - "$ours merged <merged.1" 'eu-addr2line -afi -e merged <merged.1'

@@ -1,9 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # bench/run sets root and gen
-part_recorder() {
-    gcc -O2 -finstrument-functions -o calls-hooked "$gen/calls.c"
-    gcc -O2 -finstrument-functions -o call-paths "$gen/call_paths.c"
-}
-
+# shellcheck shell=bash disable=SC2154 # bench/run sets $root
 # record_job NAME TARGET COMMAND: both tools record the same instrumented program
 record_job() {
     job "$1" faster "$2" "hotsym record -o recorded.data -- $3" "uftrace record --no-libcall --no-event -d traced.data $3"

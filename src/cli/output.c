@@ -21,6 +21,9 @@ enum { COLOR_AUTO, COLOR_ALWAYS };
 static bool names_input(const char *argument, const char *path)
 {
     SCOPED(source_name_free) struct source_name name = source_name_parse(argument);
+    AUTO_FREE char *in_folder = memory_printf("%s/%.*s", name.path, STR_ARG(path_base_name(str_of(path))));
+    if (str_starts(path_base_name(str_of(path)), "data") && paths_name_one_file(in_folder, path))
+        return true; // a part of a recording that perf wrote as a folder
     return paths_name_one_file(strcmp(name.path, "-") == 0 ? "/dev/stdin" : name.path, path);
 }
 

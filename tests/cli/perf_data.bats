@@ -63,6 +63,7 @@ _start;next_token 2'
 _start;main;parse 1
 _start;next_token 2'
     done
+    refused 'overwrite an input' top threads.data "$APP" -o threads.data/data.1
     truncate -s -8 threads.data/data.1
     holds "$(stacks threads.data "$APP")" 'cut short'
     cp threads.data/data alone
