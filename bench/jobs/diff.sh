@@ -5,3 +5,5 @@ job diff-perf within 1.25 'hotsym diff perf.data perf.data' 'hotsym top perf.dat
 job diff-gmon within 1.25 'hotsym diff --old pg20k pg20k.gmon --new pg100k pg100k.gmon' \
     'hotsym top pg20k pg20k.gmon; hotsym top pg100k pg100k.gmon'
 job diff-size within 1.25 'hotsym diff python.sym libjvm.sym' 'hotsym size python.sym --by symbol; hotsym size libjvm.sym --by symbol'
+job diff-size-alike within 1.25 'hotsym diff libjvm.sym libjvm.sym' \
+    'hotsym size libjvm.sym --by symbol; hotsym size libjvm.sym --by symbol'

@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 // The chance of a false verdict anywhere in one comparison.
 static const double false_alarm_chance = 0.005;
@@ -31,8 +32,8 @@ struct comparison {
     struct tally *tallies; // by run
     struct diff_row *rows; // by group
     struct figure whole;
-    double drift;       // of the whole; 0 for exact counts, which no machine disturbs
-    size_t comparisons; // among which the chance of a false alarm is shared
+    double drift;              // of the whole; 0 for exact counts, which no machine disturbs
+    atomic_size_t comparisons; // among which the chance of a false alarm is shared
 };
 
 static unsigned side_of(const struct comparison *work, size_t run)
@@ -41,17 +42,17 @@ static unsigned side_of(const struct comparison *work, size_t run)
 }
 
 // A function and its clones are one row now, so a total must count a call from one to another only once.
-static void sum_totals(const struct view *view, const uint32_t *groups, size_t group_count, int64_t *totals)
+static void deduct_calls_within_groups(const struct view *view, const uint32_t *groups, size_t group_count,
+                                       int64_t *totals)
 {
     if (!(view->profile->knows & KNOWS_STACKS) && !(view->estimated & SHOWS_SELF)) {
-        for (size_t i = 0; i < view->rows.count; i++)
-            totals[groups[i]] += view->rows.at[i].total;
         vec_each (edge, &view->edges)
             if (edge->caller != edge->callee && groups[edge->caller] == groups[edge->callee] && edge->total != ABSENT &&
                 !view->rows.at[edge->caller].cycle)
                 totals[groups[edge->caller]] -= edge->total;
         return;
     }
+    memset(totals, 0, group_count * sizeof *totals);
     AUTO_FREE uint32_t *on_path = NEW(uint32_t, group_count);
     for (struct walk walk = {0}; tree_walk(&view->tree, &walk);) {
         const struct branch *branch = &view->tree.branches.at[walk.branch];
@@ -77,21 +78,24 @@ static void tally_run(struct comparison *work, size_t run, const uint32_t *group
     unsigned side = side_of(work, run);
     double unit = unit_of(work, view), weight = view_sample_weight(view) * unit;
     struct tally tally = work->tallies[run] = (struct tally){NEW(int64_t, count), NEW(int64_t, count), unit, weight};
+    bool has_clones = false;
     for (size_t i = 0; i < view->rows.count; i++) {
         const struct function *function = row_function(view, &view->rows.at[i]);
         struct diff_row *row = &work->rows[groups[i]];
+        has_clones |= tally.totals[groups[i]] != 0;
         tally.selves[groups[i]] += view->rows.at[i].self;
+        tally.totals[groups[i]] += work->diff->has_totals ? view->rows.at[i].total : 0;
         *(side ? &row->in_new : &row->in_old) = true;
         if (function)
             diff_row_offer_symbol(row, function->symbol);
     }
-    if (work->diff->has_totals)
-        sum_totals(view, groups, count, tally.totals);
+    if (has_clones)
+        deduct_calls_within_groups(view, groups, count, tally.totals);
     runs_add(&work->whole.sides[side], (double)view->total * unit, weight);
     work->diff->sample_counts[side] += weight > 0 ? (double)view->total * unit / weight : 0;
 }
 
-static struct figure figure_of(const struct comparison *work, size_t group, bool is_total)
+static inline struct figure figure_of(const struct comparison *work, size_t group, bool is_total)
 {
     struct figure figure = {{{work->diff->run_counts[0]}, {work->diff->run_counts[1]}}};
     for (size_t run = 0; run < work->count; run++) {
@@ -144,15 +148,17 @@ static const char *rule_of(const struct comparison *work)
                  "the total. Repeat the runs for a finer one.";
 }
 
-static size_t count_comparisons(const struct comparison *work)
+static void count_comparisons(void *context, size_t start, size_t end, unsigned worker)
 {
-    size_t count = 1;
-    for (size_t group = 0; group < work->join.names.count; group++) {
+    (void)worker;
+    struct comparison *work = context;
+    size_t count = 0;
+    for (size_t group = start; group < end; group++) {
         struct figure self = figure_of(work, group, false), total = figure_of(work, group, true);
         bool has_callees = total.sides[0].sum != self.sides[0].sum || total.sides[1].sum != self.sides[1].sum;
         count += is_comparison(work, &self) + (has_callees && is_comparison(work, &total));
     }
-    return count;
+    work->comparisons += count;
 }
 
 static void judge_rows(void *context, size_t start, size_t end, unsigned worker)
@@ -168,12 +174,14 @@ static void judge_rows(void *context, size_t start, size_t end, unsigned worker)
 
 static void judge_all(struct comparison *work)
 {
-    work->comparisons = count_comparisons(work);
+    enum { ROWS_PER_TASK = 8192 };
+    work->comparisons = 1;
+    parallel_ranges(work->join.names.count, ROWS_PER_TASK, count_comparisons, work);
     if (work->diff->metric->basis != BASIS_COUNTED)
         work->drift = noise_drift(&work->whole.sides[0], &work->whole.sides[1]);
     work->diff->whole = judge(work, work->whole);
     work->diff->rule = rule_of(work);
-    parallel_ranges(work->join.names.count, 8192, judge_rows, work);
+    parallel_ranges(work->join.names.count, ROWS_PER_TASK, judge_rows, work);
 }
 
 static void merge_trees(struct comparison *work, const uint32_t *row_of_group)
@@ -235,6 +243,7 @@ static struct error *settle_metric(struct comparison *work)
 
 static void add_rows_to_join(struct join *join, const struct view *view, uint32_t run)
 {
+    vec_reserve(&join->items, join->items.count + view->rows.count);
     vec_each (row, &view->rows) {
         const struct function *function = view->selection.by == BY_FUNCTION ? row_function(view, row) : NULL;
         const struct thread *thread = row->thread == NONE ? NULL : &view->profile->threads.at[row->thread];

@@ -39,6 +39,7 @@ void diff_sizes(const struct sizes *old, const struct sizes *new, struct diff *d
     diff->whole.verdict = exact_verdict(diff->whole);
     SCOPED(join_deinit) struct join join = {.arena = &diff->arena};
     vec_i64 values = {0};
+    vec_reserve(&join.items, old->rows.count + new->rows.count);
     add_size_items(&join, old, 0, &values);
     add_size_items(&join, new, 1, &values);
     join_run(&join);

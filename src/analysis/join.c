@@ -38,96 +38,110 @@ static struct str label_of(struct arena *arena, const struct join_item *item, en
         name = demangle(arena, function->symbol, function->source ? function->source->module->naming : 0,
                         refinement == BY_PARAMETERS ? NAME_PARAMETERS : NAME_SHORT);
     name = function->symbol.size ? name_without_clone_suffix(name) : name;
-    return item->prefix.size ? arena_printf(arena, "%.*s: %.*s", STR_ARG(item->prefix), STR_ARG(name)) : name;
+    return item->prefix.size ? JOIN(arena, item->prefix, STR(": "), name) : name;
 }
 
-struct group_state {
-    struct str label; // of its latest item
-    uint32_t run;     // of that item, plus one
-    bool is_crowded;  // one run has several items in it
-    bool is_divided;  // and their labels differ
+struct label {
+    struct str text;
+    uint64_t hash;
 };
 
-// Splits each group in which one run has items with different labels. Says whether any run has several in one.
-static bool refine(struct join *join, enum refinement refinement)
-{
-    size_t count = join->names.count;
-    AUTO_FREE struct group_state *states = NEW(struct group_state, count);
-    for (size_t i = 0; i < join->items.count; i++) {
-        struct group_state *state = &states[join->groups[i]];
-        state->is_crowded |= state->run == join->items.at[i].run + 1;
-        state->run = join->items.at[i].run + 1;
-    }
-    SCOPED_VEC(struct labelled {
-        uint32_t item;
-        struct str label;
-    }) crowd = {0};
-    for (size_t i = 0; i < join->items.count; i++)
-        if (states[join->groups[i]].is_crowded)
-            vec_push(&crowd, (struct labelled){i, label_of(join->arena, &join->items.at[i], refinement)});
-    vec_each (member, &crowd)
-        states[join->groups[member->item]].run = 0;
-    vec_each (member, &crowd) {
-        struct group_state *state = &states[join->groups[member->item]];
-        uint32_t run = join->items.at[member->item].run + 1;
-        state->is_divided |= state->run == run && !str_equal(state->label, member->label);
-        state->label = member->label;
-        state->run = run;
-    }
-    SCOPED(interner_free) struct interner fresh = {0};
-    vec_each (member, &crowd) {
-        uint32_t *group = &join->groups[member->item];
-        if (!states[*group].is_divided || !member->label.size)
-            continue;
-        struct str name =
-            refinement == BY_PARAMETERS
-                ? member->label
-                : arena_printf(join->arena, "%.*s [%.*s]", STR_ARG(join->names.at[*group]), STR_ARG(member->label));
-        *group = count + interner_add(&fresh, name);
-        if (*group == join->names.count)
-            vec_push(&join->names, name);
-    }
-    return crowd.count;
-}
-
-struct first_labels {
+struct labelling {
     const struct join *join;
-    struct first_label {
-        struct str text;
-        uint64_t hash;
-    } * at; // by item
+    const uint32_t *items; // null for all
+    enum refinement refinement;
+    struct label *labels;
     struct worker_arenas arenas;
 };
 
-static void label_items(void *context, size_t start, size_t end, unsigned worker)
+static void label_range(void *context, size_t start, size_t end, unsigned worker)
 {
-    struct first_labels *labels = context;
+    struct labelling *work = context;
     for (size_t i = start; i < end; i++) {
-        struct str text = label_of(&labels->arenas.of[worker].arena, &labels->join->items.at[i], BY_SHORT_NAME);
-        labels->at[i] = (struct first_label){text, hash_bytes(text.at, text.size)};
+        const struct join_item *item = &work->join->items.at[work->items ? work->items[i] : i];
+        struct str text = label_of(&work->arenas.of[worker].arena, item, work->refinement);
+        work->labels[i] = (struct label){text, hash_bytes(text.at, text.size)};
+    }
+}
+
+// On the heap, with some empty ones after them for prefetching.
+static struct label *label_items(struct join *join, const uint32_t *items, size_t count, enum refinement refinement)
+{
+    struct labelling work = {join, items, refinement, .labels = NEW(struct label, count + 2 * PREFETCH_STEP)};
+    parallel_ranges(count, 1024, label_range, &work);
+    arena_adopt_workers(join->arena, &work.arenas);
+    return work.labels;
+}
+
+static uint32_t group_named(struct join *join, struct hash_index *index, struct str name, uint64_t hash)
+{
+    uint32_t group = hash_index_add(index, hash, same_text, join->names.at, &name, join->names.count);
+    return group == join->names.count ? vec_push(&join->names, name) : group;
+}
+
+// The items of the groups in which one run has several.
+static vec_u32 crowded_items(const struct join *join)
+{
+    AUTO_FREE uint32_t *latest_run = NEW(uint32_t, join->names.count); // plus one
+    AUTO_FREE bool *is_crowded = NEW(bool, join->names.count);
+    for (size_t i = 0; i < join->items.count; i++) {
+        is_crowded[join->groups[i]] |= latest_run[join->groups[i]] == join->items.at[i].run + 1;
+        latest_run[join->groups[i]] = join->items.at[i].run + 1;
+    }
+    vec_u32 crowd = {0};
+    for (size_t i = 0; i < join->items.count; i++)
+        if (is_crowded[join->groups[i]])
+            vec_push(&crowd, i);
+    return crowd;
+}
+
+// For each group, on the heap: whether one run has items with different labels in it.
+static bool *divided_groups(const struct join *join, const vec_u32 *crowd, const struct label *labels)
+{
+    bool *is_divided = NEW(bool, join->names.count);
+    AUTO_FREE uint32_t *latest = NEW(uint32_t, join->names.count); // a place in the crowd, plus one
+    for (size_t i = 0; i < crowd->count; i++) {
+        uint32_t group = join->groups[crowd->at[i]], before = latest[group] - 1;
+        is_divided[group] |= before != NONE &&
+                             join->items.at[crowd->at[before]].run == join->items.at[crowd->at[i]].run &&
+                             !str_equal(labels[before].text, labels[i].text);
+        latest[group] = i + 1;
+    }
+    return is_divided;
+}
+
+// Splits the groups that this refinement divides.
+static void refine(struct join *join, enum refinement refinement)
+{
+    AUTO_FREE vec_u32 crowd = crowded_items(join);
+    AUTO_FREE struct label *labels = label_items(join, crowd.at, crowd.count, refinement);
+    AUTO_FREE bool *is_divided = divided_groups(join, &crowd, labels);
+    SCOPED(hash_index_free) struct hash_index fresh = {0};
+    for (size_t i = 0; i < crowd.count; i++) {
+        uint32_t *group = &join->groups[crowd.at[i]];
+        struct str name = labels[i].text;
+        if (!is_divided[*group] || !name.size)
+            continue;
+        if (refinement != BY_PARAMETERS)
+            name = JOIN(join->arena, join->names.at[*group], STR(" ["), name, STR("]"));
+        *group = group_named(join, &fresh, name, hash_bytes(name.at, name.size));
     }
 }
 
 void join_run(struct join *join)
 {
     size_t count = join->items.count;
-    AUTO_FREE struct first_label *labels = NEW(struct first_label, count + 2 * PREFETCH_STEP);
-    struct first_labels work = {join, labels};
-    parallel_ranges(count, 4096, label_items, &work);
-    arena_adopt_workers(join->arena, &work.arenas);
+    AUTO_FREE struct label *labels = label_items(join, NULL, count, BY_SHORT_NAME);
     join->groups = NEW(uint32_t, count);
     vec_reserve(&join->names, count);
     SCOPED(hash_index_free) struct hash_index index = {0};
     hash_index_reserve(&index, count);
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(hash_index_home(&index, labels[i + 2 * PREFETCH_STEP].hash));
-        join->groups[i] =
-            hash_index_add(&index, labels[i].hash, same_text, join->names.at, &labels[i].text, join->names.count);
-        if (join->groups[i] == join->names.count)
-            vec_push(&join->names, labels[i].text);
+        join->groups[i] = group_named(join, &index, labels[i].text, labels[i].hash);
     }
-    for (enum refinement refinement = BY_PARAMETERS; refinement <= BY_MODULE_NAME && refine(join, refinement);)
-        refinement++;
+    for (enum refinement refinement = BY_PARAMETERS; refinement <= BY_MODULE_NAME; refinement++)
+        refine(join, refinement);
 }
 
 void join_deinit(struct join *join)

@@ -53,6 +53,8 @@ struct str name_without_clone_suffix(struct str name)
 {
     static const char *const kinds[] = {"isra",  "constprop",  "part",        "cold",   "lto_priv", "llvm",
                                         "clone", "localalias", "specialized", "__uniq", "__part"};
+    if (str_find_byte(name, '.') == NOT_FOUND)
+        return name;
     name = str_take(name, str_find(name, " [clone ."));
     for (size_t dot = 0, next; (next = str_find_byte(str_drop(name, dot + 1), '.')) != NOT_FOUND;) {
         dot += next + 1;

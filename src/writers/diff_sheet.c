@@ -1,6 +1,7 @@
 #include "writers/diff_sheet.h"
 
 #include "base/json.h"
+#include "base/sort.h"
 #include "writers/view_sheet.h"
 
 // A null diff stands for bytes.
@@ -74,7 +75,7 @@ void diff_describe(const struct diff *diff, struct sheet *sheet)
 
 struct diff_rows {
     const struct diff *diff;
-    vec_u32 shown;
+    VEC(struct keyed) shown;
 };
 
 enum {
@@ -101,7 +102,7 @@ static void fill_row(const void *context, size_t place, struct cell *cells)
 {
     const struct diff_rows *rows = context;
     const struct diff *diff = rows->diff;
-    const struct diff_row *row = &diff->rows.at[rows->shown.at[place]];
+    const struct diff_row *row = &diff->rows.at[rows->shown.at[place].index];
     cells[NAME] = cell_text(row->name);
     cells[SYMBOL] = cell_text(row->symbol);
     cells[OLD] = exact_cell(diff, row->self.old);
@@ -121,13 +122,14 @@ static void fill_row(const void *context, size_t place, struct cell *cells)
     cells[STATUS] = cell_text(!row->in_old ? STR("new") : !row->in_new ? STR("gone") : STR("both"));
 }
 
-// 0 for a verdict on its own cost, 1 on its total, 2 for a change within noise, 3 for none.
-static int interest_of(const struct diff_row *row)
+// The order in which people see the rows.
+enum interest { INTEREST_SELF, INTEREST_TOTAL, INTEREST_NOISE, INTEREST_NONE };
+
+static enum interest interest_of(const struct diff_row *row)
 {
-    return row->self.verdict                                                    ? 0
-           : row->total.verdict                                                 ? 1
-           : row->self.old != row->self.new || row->total.old != row->total.new ? 2
-                                                                                : 3;
+    if (row->self.verdict || row->total.verdict)
+        return row->self.verdict ? INTEREST_SELF : INTEREST_TOTAL;
+    return row->self.old != row->self.new || row->total.old != row->total.new ? INTEREST_NOISE : INTEREST_NONE;
 }
 
 void diff_write(const struct diff *diff, struct sheet *sheet, size_t most_rows, enum format format,
@@ -135,10 +137,10 @@ void diff_write(const struct diff *diff, struct sheet *sheet, size_t most_rows, 
 {
     struct diff_rows rows = {diff};
     bool for_people = format_is_for_people(format);
-    for (int interest = 0; interest < (for_people ? 3 : 1); interest++)
-        for (size_t i = 0; i < diff->rows.count; i++)
-            if (!for_people || interest_of(&diff->rows.at[i]) == interest)
-                vec_push(&rows.shown, i);
+    vec_each (row, &diff->rows)
+        if (!for_people || interest_of(row) != INTEREST_NONE)
+            vec_push(&rows.shown, (struct keyed){for_people ? interest_of(row) : 0, row - diff->rows.at});
+    sort_keyed(rows.shown.at, rows.shown.count);
     if (rows.shown.count < diff->rows.count)
         sheet_note(sheet, "Unchanged rows: %s.",
                    cell_words(cell_unsigned(CELL_COUNT, diff->rows.count - rows.shown.count)).text);
