@@ -19,10 +19,7 @@ static struct error *run_annotate(struct run *run)
         return run_usage_error(run, "annotate always counts by line; `hotsym top` takes --by");
 
     SCOPED(study_deinit) struct study study = {.selection = {.by = BY_LINE}};
-    struct error *error = study_open(run, &study);
-    if (error && error->kind == ERROR_IO && run->operands.count && !functions.text)
-        error_hint(error, "to choose a function, write --function NAME");
-    TRY(error);
+    TRY(study_open(run, &study));
     TRY(view_require(&study.view, SHOWS_SELF, "the cost of each line"));
     struct selection by_function = study.selection;
     by_function.by = BY_FUNCTION;
@@ -46,6 +43,7 @@ static const struct option_spec annotate_options[] = {
     {"context", 'C', "N", "show N lines around each line that has a cost; 3 by default"},
     {"rows", 'n', "N", "keep the first N functions; 0 keeps all, as JSON and CSV do by default"},
     {"format", 0, FORMAT_NAMES, "how to write the lines; without it, the suffix of -o decides"},
+    {"by", 0, "WHAT", NULL},
     {0},
 };
 
@@ -55,7 +53,7 @@ const struct command annotate_command = {
     .usage = "PROFILE... [--function REGEX] [OPTION...]",
     .description = "Shows the source of functions with the cost of each line. Self is what the line's own code cost; "
                    "total adds the calls that it made, inlined or not. The program needs debug data: -g, or a PDB.\n"
-                   "JSON and CSV list the lines that have a cost, dearest first.",
+                   "JSON and CSV list the lines that have a cost, costliest first.",
     .examples = "hotsym annotate perf.data --function parse\n"
                 "hotsym annotate app gmon.out --source-map /build/app=$HOME/app",
     .options = {annotate_options, source_options, selection_options, symbol_options, reading_options, output_options},

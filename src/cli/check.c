@@ -14,8 +14,8 @@ static const struct option_spec check_options[] = {
     {0},
 };
 
-// Functions without names all share one row, in which a slowdown could hide.
-static struct error *check_names(const struct side *side)
+// Functions without names all share one row, in which a slowdown could hide. A function fails from 1% of the total.
+static struct error *check_names(const struct side *side, struct messages *messages)
 {
     vec_each (study, &side->runs) {
         const struct view *view = &(*study)->view;
@@ -23,6 +23,10 @@ static struct error *check_names(const struct side *side)
             return error_hint(
                 error_new(ERROR_MISMATCH, "%.*s: nothing in it has a name", STR_ARG(view->profile->files.at[0])),
                 "pass its symbols; `hotsym top` says which are missing");
+        if (view->unnamed > view->total / 100)
+            messages_note(messages, "%.*s: %s is unnamed, and cannot be checked by function; `hotsym top` says why",
+                          STR_ARG(view->profile->files.at[0]),
+                          cell_words(cell_ratio(CELL_SHARE, view->unnamed, view->total)).text);
     }
     return NULL;
 }
@@ -37,8 +41,8 @@ static struct error *apply_limit(struct run *run, const struct given_option *opt
         if (!limit.is_share || limit.region.size)
             return run_usage_error(run, "%s takes a percentage, such as 10%%", flag);
         TRY(diff->metric ? NULL : sides_compare_runs(run, sides, diff));
-        TRY(check_names(&sides->old));
-        TRY(check_names(&sides->new));
+        TRY(check_names(&sides->old, &run->messages));
+        TRY(check_names(&sides->new, &run->messages));
         return gate_slowdown(diff, &limit, run_option(run, "function"), findings);
     }
     const struct size_nesting nesting = {{LEVEL_LIBRARY}, .depth = 1}; // only the totals matter

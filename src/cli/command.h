@@ -25,6 +25,7 @@ struct command {
     const struct option_spec *options[8];
     bool stops_at_operand; // what follows the first operand is not ours to parse
     bool parses_itself;    // every argument is an operand; `options` only documents
+    bool has_page;         // -o FILE.html makes it write one
     struct error *(*run)(struct run *run);
 };
 

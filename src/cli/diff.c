@@ -41,10 +41,18 @@ static void describe_regions(const struct sides *sides, struct sheet *sheet)
                               cell_words((struct cell){CELL_CHANGE, .value = (int64_t)(new->used - old->used)}).text);
 }
 
+static void warn_of_unused_options(struct run *run)
+{
+    for (const struct option_spec *spec = selection_options; spec->name; spec++)
+        if (strcmp(spec->name, "by") != 0 && run_option(run, spec->name))
+            messages_warn(&run->messages, "--%s is for profiles, and does nothing to sizes", spec->name);
+}
+
 static struct error *compare(struct run *run, struct sides *sides, struct diff *diff)
 {
     if (sides->old.runs.count || sides->new.runs.count)
         return sides_compare_runs(run, sides, diff);
+    warn_of_unused_options(run);
     struct size_nesting nesting = {0};
     TRY(size_nesting_parse(run_option(run, "by") ? run_option(run, "by") : "symbol", &nesting));
     TRY(sides_measure(run, sides, &nesting, true));
@@ -89,5 +97,6 @@ const struct command diff_command = {
                 "new/gmon.out\nhotsym diff old.map new.map --by object",
     .options = {side_options, diff_options, table_options, selection_options, symbol_options, reading_options,
                 output_options},
+    .has_page = true,
     .run = run_diff,
 };

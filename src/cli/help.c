@@ -15,7 +15,7 @@ static void write_wrapped(struct str text, size_t column, size_t indent, struct 
     size_t width = out->columns ? MIN(out->columns - 1, WIDTH) : WIDTH;
     bool is_first = true;
     for (struct str word; (word = scan_word(&text)).size; is_first = false) {
-        if (is_first ? column > indent : column + 1 + word.size > width) {
+        if (is_first ? column && column >= indent : column + 1 + word.size > width) {
             out_byte(out, '\n');
             column = 0;
         }
@@ -38,8 +38,8 @@ static void write_title(const char *title, struct out *out)
 
 static void write_item(const char *name, const char *summary, size_t width, struct out *out)
 {
-    out_printf(out, "  %s ", name);
-    write_wrapped(str_of(summary), strlen(name) + 3, width, out);
+    out_printf(out, "  %s", name);
+    write_wrapped(str_of(summary), strlen(name) + 2, width, out);
 }
 
 static void write_option(const struct option_spec *spec, struct out *out)
@@ -91,12 +91,15 @@ void help_write_overview(struct out *out)
     for (size_t i = 0; command_at(i); i++)
         write_item(command_at(i)->name, command_at(i)->summary, 12, out);
     write_examples(HOTSYM_EXAMPLES, out);
-    out_cstr(out, "\n`hotsym help COMMAND` explains one, and `hotsym help formats` lists what hotsym reads.\n");
+    out_byte(out, '\n');
+    write_wrapped(STR("`hotsym help COMMAND` explains one, and `hotsym help formats` lists what hotsym reads."), 0, 0,
+                  out);
 }
 
 static void write_formats(struct out *out)
 {
-    out_cstr(out, "Formats are recognised by content, also inside gzip, zstd and xz. --from NAME overrules that.\n");
+    write_wrapped(STR("Formats are recognised by content, also inside gzip, zstd and xz. --from NAME overrules that."),
+                  0, 0, out);
     write_title("Profiles", out);
     for (size_t i = 0; profile_format_at(i); i++)
         write_item(profile_format_at(i)->name, profile_format_at(i)->summary, NAME_WIDTH, out);
@@ -111,6 +114,10 @@ struct error *help_no_such_command(const struct command *(*table)(size_t index),
     for (size_t i = 0; table(i); i++)
         suggestion_consider(&suggestion, str_of(table(i)->name));
     struct error *error = error_new(ERROR_USAGE, "there is no %s '%s'", table == tool_at ? "tool" : "command", name);
+    if (table == command_at && (strcmp(name, "version") == 0 || strcmp(name, "-v") == 0))
+        error_hint(error, "did you mean `hotsym --version`?");
+    if (table == command_at && *name == '-')
+        error_hint(error, "options go after the command, as in `hotsym top -n 10`");
     if (suggestion.best.size)
         error_hint(error, "did you mean %.*s?", STR_ARG(suggestion.best));
     if (command_named(tool_at, str_of(name)))

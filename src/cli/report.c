@@ -16,6 +16,7 @@ static struct error *run_report(struct run *run)
     bool wants_source = run_option(run, "source");
     SCOPED(source_map_deinit) struct source_map map = {0};
     TRY(run_source_map(run, &map));
+    TRY(run_check_output_name(run));
     if (!run_option(run, "output") && isatty(STDOUT_FILENO))
         return run_usage_error(run, "a page is not text for a terminal; add -o FILE.html");
     SCOPED(study_deinit) struct study study = {{.wants_addresses = wants_source}};
@@ -43,5 +44,6 @@ const struct command report_command = {
                    "for it.",
     .examples = "hotsym report perf.data -o report.html\nhotsym report app gmon.out --source -o report.html",
     .options = {report_options, source_options, selection_options, symbol_options, reading_options, output_options},
+    .has_page = true,
     .run = run_report,
 };

@@ -1,6 +1,9 @@
 // One execution of a command, from its words to its exit status.
 #include "cli/command.h"
 #include "cli/help.h"
+#include "cli/mistakes.h"
+
+#include <unistd.h>
 
 const struct option_spec symbol_options[] = {
     {"symbols", 'e', "FILE[@BASE]",
@@ -12,14 +15,23 @@ const struct option_spec symbol_options[] = {
     {0},
 };
 
+static void check_folder(struct run *run, const char *option, const char *path)
+{
+    if (path && *path && access(path, F_OK) != 0)
+        messages_warn(&run->messages, "--%s %s: there is no such folder", option, path);
+}
+
 static void set_up_search(struct run *run, struct arena *arena)
 {
     struct search *search = &run->catalog.search;
     vec_each (option, &run->options)
         if (option->spec == &symbol_options[1])
             catalog_add_folders(&run->catalog, option->value, arena);
+    vec_each (folder, &search->folders) // those of the environment may serve other machines too
+        check_folder(run, "symbol-path", *folder);
     catalog_add_folders(&run->catalog, getenv("HOTSYM_SYMBOL_PATH"), arena);
     search->sysroot = run_option(run, "sysroot");
+    check_folder(run, "sysroot", search->sysroot);
     search->architecture = run_option(run, "arch");
     search->force = run_option(run, "force");
 }
@@ -28,7 +40,7 @@ struct error *run_open_symbols(struct run *run)
 {
     vec_each (option, &run->options)
         if (option->spec == &symbol_options[0])
-            TRY(catalog_add(&run->catalog, option->value));
+            TRY(mistake_in_symbols(catalog_add(&run->catalog, option->value), option->value));
     return NULL;
 }
 

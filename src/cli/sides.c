@@ -1,6 +1,7 @@
 #include "cli/sides.h"
 
 #include "base/parallel.h"
+#include "cli/mistakes.h"
 
 // Does a job on each side, the two at once. What they say, and the error that counts, is as if the old one went first.
 typedef struct error *side_job(const struct run *run, struct side *side, const void *argument);
@@ -36,7 +37,8 @@ static struct error *load_seat(struct loader *loader, const vec_seated_file *fil
 {
     vec_each (file, files)
         if (file->seat == seat)
-            TRY(file->is_symbols ? catalog_add(loader->catalog, file->text) : loader_add(loader, file->text));
+            TRY(file->is_symbols ? mistake_in_symbols(catalog_add(loader->catalog, file->text), file->text)
+                                 : loader_add(loader, file->text));
     return NULL;
 }
 
@@ -53,14 +55,16 @@ static struct error *borrow_symbols(struct catalog *catalog, const vec_seated_fi
 }
 
 struct request {
+    struct run *run;
     const vec_seated_file *files;
-    struct study model; // with only the options and the selection
+    struct selection selection;
 };
 
 static struct error *read_side(const struct run *run, struct side *side, const void *argument)
 {
     const struct request *request = argument;
-    SCOPED(loader_deinit) struct loader loader = {&side->catalog, .options = &request->model.options};
+    struct read_options options = {.from = run_option(run, "from")};
+    SCOPED(loader_deinit) struct loader loader = {&side->catalog, .options = &options};
     TRY(load_seat(&loader, request->files, SEAT_SHARED));
     if (loader.waiting.count)
         return run_usage_error(run, "%s must follow --old or --new", loader.waiting.at[0].input->name);
@@ -71,7 +75,8 @@ static struct error *read_side(const struct run *run, struct side *side, const v
     while (loader.waiting.count) {
         struct study *study = NEW(struct study, 1);
         vec_push(&side->runs, study);
-        *study = request->model;
+        study->selection = request->selection;
+        TRY(study_take_options(request->run, study)); // not earlier: for sizes, --by has other values
         if (side->seat == SEAT_OLD)
             study->options.progress = NULL; // there is one bar
         TRY(study_read_run(study, &loader));
@@ -95,9 +100,7 @@ struct error *sides_read(struct run *run, struct selection selection, struct sid
         vec_push(&run->inputs, file->text);
     side_init(&sides->old, run, SEAT_OLD);
     side_init(&sides->new, run, SEAT_NEW);
-    struct request request = {&files, .model.selection = selection};
-    TRY(study_take_options(run, &request.model));
-    return on_both_sides(run, sides, read_side, &request);
+    return on_both_sides(run, sides, read_side, &(struct request){run, &files, selection});
 }
 
 struct error *sides_compare_runs(const struct run *run, const struct sides *sides, struct diff *diff)

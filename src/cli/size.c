@@ -28,6 +28,8 @@ static struct error *open_binary(struct run *run)
 
 static struct error *explain_symbol(struct run *run, enum format format)
 {
+    if (run_wants_page(run))
+        return run_usage_error(run, "--why draws no page");
     struct module *module = run->catalog.sources.at[0]->module;
     module_load_references(module);
     struct chain chain = {0};
@@ -75,5 +77,6 @@ const struct command size_command = {
     .examples =
         "hotsym size app\nhotsym size firmware.map --by region,library,object\nhotsym size firmware.map --why malloc",
     .options = {size_options, table_options, symbol_options, output_options},
+    .has_page = true,
     .run = run_size,
 };

@@ -1,6 +1,8 @@
 #include "cli/study.h"
 
 #include "analysis/marks.h"
+#include "cli/mistakes.h"
+
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -61,6 +63,11 @@ struct error *study_take_options(struct run *run, struct study *study)
     return run_number(run, "rate", &options->rate);
 }
 
+static bool is_later(struct timespec a, struct timespec b)
+{
+    return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
+}
+
 // With no profile named: a pipe on standard input, else the newest of the usual files in the current folder.
 static struct error *add_default_profile(struct loader *loader)
 {
@@ -75,7 +82,7 @@ static struct error *add_default_profile(struct loader *loader)
     }
     const char *chosen = NULL;
     for (size_t i = 0; i < COUNT_OF(usual); i++) {
-        if (stat(usual[i], &status) == 0 && (!chosen || status.st_mtime > newest.st_mtime)) {
+        if (stat(usual[i], &status) == 0 && (!chosen || is_later(status.st_mtim, newest.st_mtim))) {
             chosen = usual[i];
             newest = status;
         }
@@ -122,30 +129,47 @@ struct error *study_open(struct run *run, struct study *study)
     // Of all profiles, one of samples asks for the most.
     run->catalog.search.symbols_only = selection_detail(&study->selection, &(struct profile){0}) == DETAIL_SYMBOLS;
     TRY(run_open_symbols(run));
-    TRY(read_files(study, &run->catalog, run->operands.at, run->operands.count, true));
+    TRY(mistake_in_operands(read_files(study, &run->catalog, run->operands.at, run->operands.count, true), run));
     vec_each (file, &study->profile.files)
         vec_push(&run->inputs, file->at);
     return study_view(study, &run->catalog);
 }
 
+static bool output_has_suffix(const struct run *run, const char *suffix)
+{
+    struct str name = path_base_name(str_of(run_option(run, "output")));
+    return str_equal_ignoring_case(str_drop(name, str_find_last_byte(name, '.')), str_of(suffix));
+}
+
+bool run_wants_page(const struct run *run)
+{
+    return !run_option(run, "format") && (output_has_suffix(run, ".html") || output_has_suffix(run, ".htm"));
+}
+
+struct error *run_check_output_name(const struct run *run)
+{
+    bool has_page = run->command->has_page;
+    bool wants_picture = !run_option(run, "format") && output_has_suffix(run, ".svg");
+    if (!wants_picture && (has_page || !run_wants_page(run)))
+        return NULL;
+    struct error *error = error_new(ERROR_USAGE, "%s: %s writes no %s", run_option(run, "output"), run->command->name,
+                                    wants_picture ? "SVG" : "page");
+    if (has_page)
+        return error_hint(error, "name the file .html for a page; `hotsym export` draws a profile as SVG");
+    return error_hint(error, "`hotsym %s` does, from a profile; --format text writes text under any name",
+                      wants_picture ? "export" : "report");
+}
+
 struct error *run_table_style(const struct run *run, size_t rows_for_people, struct table_style *style)
 {
-    struct str path = str_of(run_option(run, "output"));
-    enum format by_suffix = str_ends(path, ".json")  ? FORMAT_JSON
-                            : str_ends(path, ".csv") ? FORMAT_CSV
-                            : str_ends(path, ".md")  ? FORMAT_MARKDOWN
-                                                     : FORMAT_TEXT;
+    TRY(run_check_output_name(run));
+    enum format by_suffix = output_has_suffix(run, ".json")  ? FORMAT_JSON
+                            : output_has_suffix(run, ".csv") ? FORMAT_CSV
+                            : output_has_suffix(run, ".md")  ? FORMAT_MARKDOWN
+                                                             : FORMAT_TEXT;
     style->format = run_choice(run, "format", by_suffix);
     uint64_t rows = format_is_for_people(style->format) ? rows_for_people : 0;
     TRY(run_number(run, "rows", &rows));
     style->most_rows = rows;
     return NULL;
-}
-
-bool run_wants_page(const struct run *run)
-{
-    struct str name = path_base_name(str_of(run_option(run, "output")));
-    struct str suffix = str_drop(name, str_find_last_byte(name, '.'));
-    return !run_option(run, "format") &&
-           (str_equal_ignoring_case(suffix, STR(".html")) || str_equal_ignoring_case(suffix, STR(".htm")));
 }

@@ -44,4 +44,8 @@ struct table_style {
 // Whether -o names a page, and no --format says otherwise.
 bool run_wants_page(const struct run *run);
 
+// Fails if -o names a page or a picture, and the command would write something else there.
+struct error *run_check_output_name(const struct run *run);
+
+// It makes that check too.
 struct error *run_table_style(const struct run *run, size_t rows_for_people, struct table_style *style);

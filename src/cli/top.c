@@ -24,7 +24,10 @@ static struct error *write_rows(struct run *run, bool with_edges)
                                    !(view->shows & SHOWS_SELF) ? SORT_CALLS
                                    : with_edges                ? SORT_TOTAL
                                                                : SORT_SELF);
-    TRY(view_require(view, run_option(run, "sort") ? sort_key_needs(key) : 0, "that order"));
+    if (run_option(run, "sort")) {
+        AUTO_FREE char *option = memory_printf("--sort %s", run_option(run, "sort"));
+        TRY(view_require(view, sort_key_needs(key), option));
+    }
     AUTO_FREE uint32_t *order = view_order(view, key);
     struct view_rows rows = {view, order,
                              .every_figure = run_option(run, "wide") || (key > SORT_CALLS && key < SORT_NAME)};

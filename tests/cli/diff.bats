@@ -68,6 +68,17 @@ program() {
     same "$(query .change diff old.map new.map)" "$(query .change diff old new)"
 }
 
+@test "sizes are compared at the levels of size, and profiles at their own" {
+    program old 100
+    program new 356
+    same "$(figure .rodata 'old, .new' diff old.map new.map --by section | xargs)" '100 356'
+    for by in object library region section,symbol namespace template file; do
+        same "$(query '[.rows[] | .new - .old] | add' diff old.map new.map --by $by)" 256
+    done
+    echo 'f 1' >profile
+    refused "cannot be 'object' for profiles" diff profile profile --by object
+}
+
 @test "check fails on a slowdown, and names it" {
     printf 'main;a 4001\nmain;b 1000\n' >old
     printf 'main;a 3801\nmain;b 1400\n' >new
@@ -90,6 +101,13 @@ program() {
     refused 'too few' check --old old --new old --max-slowdown 10% --function rare
     refused 'give a limit' check --old old --new old
     refused 'percentage' check --old old --new old --max-slowdown fast
+}
+
+@test "check says how much it could not check by function" {
+    printf 'main;a 750\nmain;0x1234 250\n' >part
+    printf 'main;a 995\nmain;0x1234 5\n' >most
+    holds "$(hotsym check part part --max-slowdown 10% 2>&1)" 'part: 25.0% is unnamed'
+    [[ $(hotsym check most most --max-slowdown 10% 2>&1) != *unnamed* ]]
 }
 
 @test "check holds growth and the use of regions to their limits" {

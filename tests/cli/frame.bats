@@ -31,6 +31,51 @@ commands() {
     refused 'hotsym help formats' top junk
 }
 
+@test "an argument in the wrong place is pointed out" {
+    stacks >a.folded
+    echo 0x8000010 >list.txt
+    cp "$DATA/maps/sensor.map" .
+    refused 'hotsym --version' version
+    refused 'options go after the command' -n 3 top
+    refused 'list.txt: this is a pc-list profile' top sensor.map -e list.txt
+    refused 'a.folded: this is a folded profile' diff a.folded a.folded -e a.folded
+    refused 'not an address' addr -e 0x8000010 sensor.map
+    refused 'a hexadecimal address or auto' addr -e sensor.map@flash 0
+    refused 'write <list.txt' addr -e sensor.map list.txt
+    refused 'write --focus parse' graph a.folded parse
+    refused 'write --function parse' annotate a.folded parse
+    refused '--sort calls needs' top a.folded --sort calls
+    [[ $(hotsym annotate missing.data 2>&1) != *--function* ]]
+}
+
+@test "an option that can do nothing draws a warning, or is not offered" {
+    stacks >a
+    same "$(query '.warnings[]' top a --symbol-path .:lost --sysroot gone)" '--symbol-path lost: there is no such folder
+--sysroot gone: there is no such folder'
+    same "$(HOTSYM_SYMBOL_PATH=lost query .warnings top a --symbol-path . --sysroot .)" '[]'
+    holds "$(query .warnings diff "$DATA"/maps/sensor.map{,} --focus main)" '--focus is for profiles'
+    same "$(query .warnings diff "$DATA"/maps/sensor.map{,} --by object)" '[]'
+    [[ $(hotsym help annotate) != *--by* ]]
+}
+
+@test "a file named as a page or a picture never gets something else" {
+    stacks >a
+    refused 'hotsym report' top a -o out.html
+    refused 'hotsym export' tree a -o out.svg
+    refused 'diff writes no SVG' diff a a -o out.svg
+    refused 'report writes no SVG' report a -o out.SVG
+    refused 'draws no page' size "$DATA/maps/sensor.map" --why crc_table -o out.html
+    same "$(echo out*)" 'out*'
+    hotsym top a --format text -o out.html
+    same "$(cat out.html)" "$(hotsym top a)"
+    hotsym top a -o OUT.JSON
+    same "$(jq .total OUT.JSON)" 100
+}
+
+@test "no line of help ends in a blank" {
+    same "$(for command in $(commands); do hotsym help "$command"; done | grep ' $')" ''
+}
+
 @test "files give one result however they are saved" {
     stacks >plain
     want=$(query .rows top plain)
@@ -54,6 +99,10 @@ commands() {
     run --separate-stderr hotsym top -e "$DATA/gmon/i686/calls" </dev/null
     holds "$stderr" 'reading gmon.out'
     holds "$output" ' hot'
+    stacks >hotsym.data
+    touch -d '2020-01-01 12:00:00.1' gmon.out
+    touch -d '2020-01-01 12:00:00.9' hotsym.data
+    holds "$(hotsym top 2>&1 </dev/null)" 'reading hotsym.data'
 }
 
 @test "names stay text in a terminal, a spreadsheet and Markdown" {

@@ -213,12 +213,25 @@ static bool names_a_file(const struct catalog *catalog, const char *operand)
     return !is_number(operand) && (!catalog->sources.count || strchr(operand, '.')) && access(name.path, F_OK) == 0;
 }
 
+// Once there are symbols, a file that holds none was most likely meant to hold the addresses.
+static struct error *add_file(struct catalog *catalog, const char *operand)
+{
+    bool has_symbols = catalog->sources.count;
+    struct error *error = catalog_add(catalog, operand);
+    if (error && error->kind == ERROR_UNSUPPORTED && has_symbols) {
+        AUTO_FREE char *hint = error->hint;
+        error->hint = memory_printf("for a list of addresses, write <%s; for a log, use `hotsym filter`%s%s", operand,
+                                    hint ? "\n" : "", hint ? hint : "");
+    }
+    return error;
+}
+
 static struct error *take_operands(struct session *session)
 {
     struct run *run = session->run;
     vec_each (operand, &run->operands) {
         if (names_a_file(&run->catalog, *operand))
-            TRY(catalog_add(&run->catalog, *operand));
+            TRY(add_file(&run->catalog, *operand));
         else if (!add_queries(session, str_trim(str_of(*operand))) || !session->queries.count)
             return error_hint(error_new(ERROR_USAGE, "\"%s\" is not an address", *operand),
                               "write it as 0x401000, 401000, app.exe+0x1000, main+0x1c or 0001:00000040");
