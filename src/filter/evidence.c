@@ -33,6 +33,20 @@ static uint64_t return_address_of(const struct spot *spot)
     return machine == MACHINE_AARCH64 ? (spot->address | 3) + 1 : 0;
 }
 
+enum call_claim evidence_claim_after(const struct spot *callee)
+{
+    const struct module *module = callee->source->module;
+    enum match call = path_is_library(module->name) ? call_ends_at(module, return_address_of(callee)) : MATCH_YES;
+    return call == MATCH_YES ? CALL_CERTAIN : call == MATCH_MAYBE ? CALL_LIKELY : CALL_DOUBTFUL;
+}
+
+// A signal or a coroutine "returns" to the start of a trampoline, which has no symbol in a stripped library.
+static bool may_start_trampoline(const struct module *module, uint64_t address)
+{
+    const struct symbol *next = module_code_at(module, address);
+    return next ? address - next->address < 2 : path_is_library(module->name) && module_holds_code(module, address);
+}
+
 bool evidence_weigh_call(struct target *target, const struct spot *spot, enum call_claim claim)
 {
     const struct module *module = spot->source->module;
@@ -46,10 +60,9 @@ bool evidence_weigh_call(struct target *target, const struct spot *spot, enum ca
     tally->found += call == MATCH_YES;
     if (call != MATCH_NO)
         return false;
-    // A signal or a coroutine "returns" to the start of a trampoline.
-    const struct symbol *next = module_code_at(module, address);
     tally->missing++;
-    tally->is_contradicted |= !(next && address - next->address < 2) && (is_outside || claim == CALL_CERTAIN);
+    tally->is_contradicted |=
+        claim >= (is_outside ? CALL_LIKELY : CALL_CERTAIN) && !may_start_trampoline(module, address);
     return true;
 }
 

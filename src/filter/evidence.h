@@ -7,7 +7,8 @@
 // How surely the log says that a call lies before an address.
 enum call_claim {
     CALL_UNCLAIMED,
-    CALL_LIKELY, // unless a signal stopped the program there
+    CALL_DOUBTFUL, // it seems to be where a signal stopped the program, which may even be in data
+    CALL_LIKELY,   // unless a signal stopped the program there
     CALL_CERTAIN,
 };
 
@@ -22,6 +23,10 @@ PRINTF_LIKE(3) void evidence_refute(struct target *target, const struct source *
 
 // For a log that names its build anew in each report: the source is the build of this one.
 void evidence_accept(struct target *target, const struct source *source);
+
+// The claim for the frame after `callee`, which may be the trampoline of a signal. A stripped library does not name
+// that.
+enum call_claim evidence_claim_after(const struct spot *callee);
 
 // Counts a frame for or against its source, and says whether it was against.
 bool evidence_weigh_call(struct target *target, const struct spot *spot, enum call_claim claim);

@@ -3,7 +3,7 @@
 
 enum { SCOUTED_BYTES = 16 << 10 };
 
-// The scout starts with nothing but this one binary, and what it writes or says is dropped.
+// The scout starts with nothing but this one binary and the frame before, and what it writes or says is dropped.
 static void scout(struct log *log, const struct binary *binary, struct str text)
 {
     struct target *target = &log->target;
@@ -14,6 +14,7 @@ static void scout(struct log *log, const struct binary *binary, struct str text)
     error_free(engine_create(target->catalog, &options, &unwritten, &engine)); // only a pattern can fail
     struct target *trial = &engine->log.target;
     engine->log.is_scout = true;
+    engine->log.last_spot = log->last_spot;
     trial->messages = &unsaid;
     struct binary *copy = target_binary(trial, binary->wanted.path, &binary->wanted.identity);
     copy->source = binary->source;

@@ -134,6 +134,25 @@ setup() {
     same "$(<messages)" ''
 }
 
+@test "wherever a signal stopped the program, that frame is no evidence, even behind a stripped trampoline" {
+    echo 'static __attribute__((used)) void trampoline(void) { __asm__(".fill 16, 1, 0x90"); }' >signal.c
+    gcc -shared -fPIC signal.c -o libsignal.so
+    local trampoline=$(($(symbol libsignal.so trampoline) + 12)) innocent=$(($(symbol fixed innocent)))
+    local add=$(($(symbol fixed add)))
+    strip libsignal.so
+    printf '    #%d 0x1  (%s+%#x)\n' 0 ./fixed $add 1 ./libsignal.so $trampoline 2 ./fixed $((add + 2)) >log
+    named
+    has '#2 0x1 in add '
+    run ! grep -q warning messages
+    printf '    #%d 0x1  (%s+%#x)\n' 1 ./libsignal.so $trampoline 2 ./fixed $((add + 2)) >log
+    named
+    has '#2 0x1 in add '
+    printf '%s(+%#x)[0x1000]\n' ./fixed $innocent ./libsignal.so $trampoline ./fixed "$(symbol fixed shared)" >log
+    named
+    has '^./fixed.*\] \[[a-z_]+\+0x'
+    run ! grep -q warning messages
+}
+
 @test "the only given file stands in for the program of each log" {
     cp app shipped
     ./shipped give-up 2>log

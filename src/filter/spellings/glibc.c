@@ -1,5 +1,4 @@
 // backtrace_symbols: `./app(+0x119e) [0x55e0a4c0119e]`, `./app(main+0xd)[0x55e0a4c011e0]`, `./app[0x40115f]`.
-#include "filter/calls.h"
 #include "filter/spellings/spellings.h"
 
 enum { LEAST_DIGITS = 4 };
@@ -71,17 +70,13 @@ static bool is_trampoline(const struct spot *spot)
            str_ends(name_of(spot), "sigreturn");
 }
 
-// A signal handler's backtrace holds the instruction that was interrupted. It comes after the trampoline, which a
-// stripped library does not name, or the handler has put it among the first frames.
+// A signal handler's backtrace holds the instruction that was interrupted. It comes after the trampoline, or the
+// handler has put it among the first frames.
 static enum call_claim claim_of_frame(const struct log *log)
 {
     enum { FRAMES_OF_HANDLER = 2 };
     const struct spot *callee = log->last_spot;
-    if (log->memory.glibc_depth < FRAMES_OF_HANDLER || !callee)
-        return CALL_LIKELY;
-    const struct module *module = callee->source->module;
-    return path_is_library(module->name) && call_ends_at(module, callee->address) != MATCH_YES ? CALL_LIKELY
-                                                                                               : CALL_CERTAIN;
+    return log->memory.glibc_depth < FRAMES_OF_HANDLER || !callee ? CALL_LIKELY : evidence_claim_after(callee);
 }
 
 static struct mention mention_of_frame(struct cue *cue, const struct glibc_line *line, struct binary *binary)

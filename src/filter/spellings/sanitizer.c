@@ -97,6 +97,14 @@ static bool add_line(struct cue *cue, const struct module_frame *frame, struct m
     return cue_skip_line(cue);
 }
 
+// The top frame is no return address, and so no trampoline either.
+static enum call_claim claim_of_frame(const struct log *log, uint64_t number)
+{
+    if (!number)
+        return CALL_UNCLAIMED;
+    return number > 1 && log->last_spot ? evidence_claim_after(log->last_spot) : CALL_CERTAIN;
+}
+
 bool sanitizer_read_frame(struct cue *cue, uint64_t number)
 {
     struct str line = cue_line(cue);
@@ -116,7 +124,7 @@ bool sanitizer_read_frame(struct cue *cue, uint64_t number)
                               is_borrowed ? ROLE_UNSURE : ROLE_ADJUSTED,
                               .has_run_address = (cue->value - frame.offset) % PAGE_BYTES == 0,
                               .run_address = cue->value,
-                              .call = number > 0 && !is_borrowed ? CALL_CERTAIN : CALL_UNCLAIMED};
+                              .call = is_borrowed ? CALL_UNCLAIMED : claim_of_frame(cue->log, number)};
     if (!is_bare)
         return add_line(cue, &frame, mention);
     mention.role = is_borrowed && number > 0 ? ROLE_CALLER : mention.role;
