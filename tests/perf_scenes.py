@@ -50,7 +50,7 @@ def deep(out: Recording) -> None:
     start(out)
     names, rng = {TO_MAIN: 'main', TO_PARSE: 'parse'}, random.Random(1)
     callers = [TO_MAIN]
-    for _ in range(2000):
+    for _ in range(5000):
         callers = rng.choices([TO_MAIN, TO_PARSE, 0, 2**64 - 1], [40, 40, 2, 1], k=rng.randrange(12)) + \
             callers[rng.randrange(12):][-40:]
         out.sample(41, [IN_DRAW, *callers])

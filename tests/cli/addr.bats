@@ -123,6 +123,13 @@ MAPS=$DATA/maps
     cmp 1 5
 }
 
+@test "a list of several blocks keeps its counts and its line numbers" {
+    awk 'BEGIN { for (i = 0; i < 20000; i++) printf "%s\n# %900s\n", i == 19500 ? "halted" : "0x8000008", "" }' >samples
+    HOTSYM_THREADS=3 run --separate-stderr hotsym top samples "$MAPS/sensor.map" --format json
+    holds "$stderr" "skipped 1 line with no sample, starting at line 39001"
+    same "$(jq .total <<<"$output")" 19999
+}
+
 @test "a list of addresses keeps the functions that were inlined" {
     cat >app.c <<'END'
 volatile int sink;

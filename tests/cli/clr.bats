@@ -108,8 +108,9 @@ selves() {
 
 @test "a long log is read on all cores, with the same figures and line numbers" {
     awk -v header="$HEADER" 'BEGIN { print header; print "t 0 T"
-        for (i = 0; i < 30000; i++)
-            printf "f %d Function_EIP_%#x (UNKNOWN ARGUMENTS) 0 0\nn %d 1 0 8 %d\n! 1 0x1000 %d\n", i, 302973057 + i % 2, i, i, i / 2
+        for (i = 0; i < 30000; i++) # blanks stretch it over more than one block
+            printf "f %d Function_EIP_%#x (UNKNOWN ARGUMENTS) 0 0%300s\nn %d 1 0 8 %d\n! 1 0x1000 %d\n",
+                i, 302973057 + i % 2, "", i, i, i / 2
     }' >long.log
     same "$(HOTSYM_THREADS=3 selves name long.log app.map)" $'System.Math.Abs\t240000'
     same "$(HOTSYM_THREADS=3 query '.rows | length' top long.log app.map --by address)" 2

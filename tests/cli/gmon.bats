@@ -86,6 +86,18 @@ tight() {
     same "$(query '[.edges[] | select(.calls > 1) | .uncertain] | unique' graph tight gmon.out)" '[true]'
 }
 
+@test "more arcs than one thread takes at a time all find their ends" {
+    [[ $(uname -m) == x86_64 ]] || skip 'the program is x86 code'
+    python3 -B "$ROOT/bench/generators/gen_pg.py" 4000 >many.s
+    gcc -pg -o many "$ROOT/bench/generators/pg_main.c" many.s
+    ./many 1 0
+    awk '/^[a-z0-9_]+: push/ { caller = substr($1, 1, length($1) - 1) } /; call / { print caller "\t" $NF }' many.s |
+        sort -u >want
+    for threads in 1 3; do
+        HOTSYM_THREADS=$threads arcs many gmon.out | grep -v ^main | cut -f 1,2 | sort | cmp - want
+    done
+}
+
 @test "dprof lists each arc record, then the functions by time" {
     run hotsym as dprof "$G"/i686/{gmon.out,calls}
     holds "$output" 'main called weak_hook 7 times'

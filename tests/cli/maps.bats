@@ -4,7 +4,7 @@ load ../common
 MAPS=$DATA/maps
 
 @test "every dialect of a large map names every function, on any number of threads" {
-    python3 "$ROOT/bench/generators/gen_maps.py" 12000 app
+    python3 "$ROOT/bench/generators/gen_maps.py" 16000 app
     cut -d' ' -f1 app.truth >addresses
     for map in app.*; do
         [[ $map == app.truth ]] && continue

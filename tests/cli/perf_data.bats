@@ -44,6 +44,10 @@ _start;main;parse 4'
 @test "deep chains that share their outer parts stay apart" {
     scene deep 2>want.folded
     same "$(stacks deep.data "$APP")" "$(stacks want.folded)"
+    install -D "$APP" root/opt/demo/app # a module that is found is read while the samples still are
+    for threads in 1 2 3; do
+        same "$(HOTSYM_THREADS=$threads stacks deep.data --sysroot root)" "$(stacks want.folded)"
+    done
 }
 
 @test "a sample sees the mappings of its time, whatever the order in the file" {
