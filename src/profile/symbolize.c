@@ -283,12 +283,28 @@ static void name_batches(struct symbolizer *work)
     parallel_for(with_lines > 1 ? 2 : 1, name_or_prepare, work);
 }
 
+// Whether it has a function that another source was used for, in the same place, as a program's own map has.
+static bool repeats_another(const struct symbolizer *work, const struct source *source)
+{
+    vec_each (other, &work->catalog->sources) {
+        vec_each (lookup, &work->batches[(*other)->index].lookups) {
+            const struct symbol *theirs = module_code_at((*other)->module, lookup->link_address);
+            const struct symbol *ours =
+                module_code_at(source->module, lookup->link_address + (*other)->bias - source->bias);
+            if (ours && theirs && ours->address + source->bias == theirs->address + (*other)->bias &&
+                str_equal(symbol_name(ours), symbol_name(theirs)))
+                return true;
+        }
+    }
+    return false;
+}
+
 static void warn_of_poor_fit(const struct symbolizer *work, size_t loose, size_t loose_misses)
 {
     bool any_used = false;
     vec_each (source, &work->catalog->sources) {
         any_used |= (*source)->is_given && (*source)->is_used;
-        if ((*source)->is_given && !(*source)->is_used)
+        if ((*source)->is_given && !(*source)->is_used && !repeats_another(work, *source))
             messages_warn(work->catalog->messages,
                           "nothing in the profile lies in %s; check that it is the right file, or give its "
                           "load address as FILE@BASE or FILE@auto",

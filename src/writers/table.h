@@ -14,7 +14,7 @@ static inline bool format_is_for_people(enum format format)
 enum column_flag {
     COLUMN_LEFT = 1 << 0,     // aligned left, as text is
     COLUMN_NAME = 1 << 1,     // in text it comes last, and is shortened to fit a terminal
-    COLUMN_TERMINAL = 1 << 2, // only on a terminal
+    COLUMN_TERMINAL = 1 << 2, // only on a terminal that has room for it
     COLUMN_SPARSE = 1 << 3,   // JSON omits an absent cell instead of writing null; people see the column only if used
 };
 

@@ -165,10 +165,24 @@ static void write_rows(void *context, size_t start, size_t end, struct out *out)
     }
 }
 
+static size_t least_line_width(const struct layout *layout)
+{
+    size_t width = 0;
+    for (unsigned i = 0; i < layout->columns.count; i++) {
+        bool is_name = layout->table->columns[layout->columns.at[i]].flags & COLUMN_NAME;
+        width += (i ? GAP : 0) + (is_name ? LEAST_NAME_COLUMNS : layout->widths[0][i]);
+    }
+    return width;
+}
+
 void table_write_text(const struct table *table, struct out *out)
 {
     struct layout layout = {table, .columns = table_columns(table, true, out->columns)};
     lay_out(&layout);
+    if (out->columns && least_line_width(&layout) > out->columns) { // the bars give way before the rows wrap
+        layout = (struct layout){table, .columns = table_columns(table, true, false)};
+        lay_out(&layout);
+    }
     struct cell titles[MOST_COLUMNS];
     for (unsigned i = 0; i < MOST_COLUMNS; i++) {
         titles[i] = cell_text(str_of(table->columns[i].title));

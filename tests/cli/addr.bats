@@ -30,6 +30,13 @@ MAPS=$DATA/maps
     holds "$(hotsym top samples -e a.nm -e b.nm 2>&1)" "in several of the given files"
 }
 
+@test "a program's own map beside it draws no warning, but a file that holds none of the samples does" {
+    echo 'int main(void) { return 0; }' | gcc -xc -g -no-pie -Wl,-Map=app.map -o app -
+    nm app | awk '$3 == "main" {print "0x" $1}' >samples
+    same "$(query .warnings top samples app.map app)" '[]'
+    holds "$(query '.warnings[]' top samples "$MAPS/sensor.map" app)" 'nothing in the profile lies in'
+}
+
 @test "an address in no symbol is unknown, with the reason" {
     run hotsym addr -e "$MAPS/iar.map" 0x80000a2 0x80000c4 0x1234 nosuch+0x4 main+0x400
     same "${lines[0]}" "0x80000a2  ?? (padding in .text)"

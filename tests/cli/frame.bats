@@ -129,6 +129,9 @@ commands() {
     holds "$(on_terminal)" $'\033[1m'
     holds "$(on_terminal)" █
     [[ $(NO_COLOR=1 on_terminal) != *$'\033'* ]]
+    echo 'main;work 1000000000000000000' >a # figures that leave no room for bars
+    holds "$(on_terminal)" work
+    [[ $(on_terminal) != *█* ]]
 }
 
 @test "a failed run leaves the old output whole, and an input is never overwritten" {

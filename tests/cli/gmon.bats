@@ -57,6 +57,11 @@ arcs() {
     same "$(figure main calls top "$G"/i686/{gmon.out,calls})" null
 }
 
+@test "a firmware image is not taken for the old BSD layout" {
+    printf '\x00\x50\x00\x08\xc1\x50\x10\x08\x00\x10\x08\x00%64s' '' >image.bin
+    refused 'not a profile, program or linker map' top image.bin
+}
+
 @test "a cut file and another build draw a warning; another machine is refused" {
     same "$(query '.warnings' top "$G"/i686/{gmon.out,calls})" '[]'
     holds "$(query '.warnings[]' top "$G/variants/i686.truncated.gmon" "$G/i686/calls")" 'cut short'

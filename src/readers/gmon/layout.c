@@ -1,5 +1,7 @@
 #include "readers/gmon/layout.h"
 
+#include "objects/formats.h"
+
 enum { TAG_HISTOGRAM, TAG_ARC, TAG_BLOCKS };
 enum { GNU_HEADER_BYTES = 20, SPROF_VERSION = 0x1ffff, BSD44_MAGIC = 0x51879, WIDEST_BIN = 1 << 16 };
 
@@ -106,8 +108,12 @@ enum match gmon_probe(struct str head)
     for (unsigned guess = 0; guess < 4 && str_find_byte(str_take(head, 20), '\0') != NOT_FOUND; guess++) {
         struct gmon_file file = {.word_size = guess & 1 ? 8 : 4};
         struct cursor in = cursor_over(head, guess & 2);
-        if (read_bsd_header(&in, &file, &(struct histogram){0}))
-            best = MAX(best, strcmp(file.layout, "4.4BSD") == 0 ? MATCH_YES : MATCH_MAYBE);
+        size_t size = read_bsd_header(&in, &file, &(struct histogram){0});
+        if (size && strcmp(file.layout, "4.4BSD") == 0)
+            return MATCH_YES;
+        // The old layout has no magic, and the first words of a firmware image can pass for its header.
+        if (size && (size <= cursor_left(&in) || head.size == PROBE_BYTES))
+            best = MATCH_MAYBE;
     }
     return best;
 }

@@ -35,9 +35,9 @@ const struct export_format *export_format_of_path(struct str path)
 struct error *export_prepare(const struct export_format *format, struct view *view)
 {
     if (format->wants_timeline && !(view->profile->knows & KNOWS_TIMELINE))
-        return error_hint(error_new(ERROR_UNSUPPORTED, "%s needs the start and end of each call, which %s data lacks",
-                                    format->what, view->profile->format),
-                          "trace the program with `hotsym record`, or choose another format");
+        return error_hint(error_new(ERROR_UNSUPPORTED,
+                                    "%s needs the start and end of each call, which this profile lacks", format->what),
+                          "read a Chrome trace, such as `uftrace dump --chrome` writes, or choose another format");
     TRY(view_require(view, format->needs, format->what));
     if (!format->takes_negative_costs && view_has_negative_cost(view))
         return error_hint(
