@@ -2,20 +2,34 @@
 #include "analysis/diff.h"
 #include "analysis/join.h"
 
-static struct str stable_row_name(struct arena *arena, const struct sizes *sizes, const struct size_row *row)
+// A row's name has lost the folder that shows an object to be temporary, so their base names are noted first.
+static void find_temporaries(struct arena *arena, const struct module *module, struct interner *temporaries)
+{
+    vec_each (unit, &module->units)
+        if (!str_equal(stable_object_name(arena, unit->object), unit->object))
+            interner_add(temporaries, path_base_name(unit->object));
+}
+
+static struct str stable_row_name(struct arena *arena, const struct sizes *sizes, const struct size_row *row,
+                                  const struct interner *temporaries)
 {
     enum size_level level = sizes->nesting.levels[row->depth];
-    return level == LEVEL_OBJECT || level == LEVEL_FILE ? stable_object_name(arena, row->name) : row->name;
+    if (level != LEVEL_OBJECT && level != LEVEL_FILE)
+        return row->name;
+    bool is_temporary = interner_find(temporaries, row->name) != NONE;
+    return stable_object_name(arena, is_temporary ? JOIN(arena, STR("tmp/"), row->name) : row->name);
 }
 
 static void add_size_items(struct join *join, const struct sizes *sizes, uint32_t run, vec_i64 *values)
 {
     AUTO_FREE struct str *paths = NEW(struct str, sizes->nesting.depth > 1 ? sizes->rows.count : 0);
     struct function *functions = ARENA_NEW(join->arena, struct function, sizes->rows.count);
+    SCOPED(interner_free) struct interner temporaries = {0};
+    find_temporaries(join->arena, sizes->source->module, &temporaries);
     for (size_t i = 0; i < sizes->rows.count; i++) {
         const struct size_row *row = &sizes->rows.at[i];
         struct str prefix = row->parent == NONE ? STR("") : paths[row->parent],
-                   name = stable_row_name(join->arena, sizes, row);
+                   name = stable_row_name(join->arena, sizes, row, &temporaries);
         if (row->depth + 1 < sizes->nesting.depth) {
             paths[i] = prefix.size ? arena_printf(join->arena, "%.*s: %.*s", STR_ARG(prefix), STR_ARG(name)) : name;
             continue;

@@ -79,6 +79,15 @@ program() {
     refused "cannot be 'object' for profiles" diff profile profile --by object
 }
 
+@test "a compiler's temporary objects are one object on both sides" {
+    for size in 100 200; do
+        echo "const char table[$size] = {1}; int main(void) { return 0; }" >app.c
+        TMPDIR=/tmp gcc app.c -Wl,-Map=$size.map
+    done
+    local rows='[.rows[] | select(.name | test("^cc|temporary")) | [.name, .new - .old >= 100]]'
+    same "$(query "$rows" diff 100.map 200.map --by object)" '[["[temporary object]",true]]'
+}
+
 @test "check fails on a slowdown, and names it" {
     printf 'main;a 4001\nmain;b 1000\n' >old
     printf 'main;a 3801\nmain;b 1400\n' >new
