@@ -7,13 +7,21 @@ import re
 import subprocess
 import sys
 
+
+def anchors(path: str) -> set[str]:
+    with open(path, encoding='utf-8') as file:
+        headings = re.findall(r'^#+ (.*)', file.read(), re.MULTILINE)
+    return {re.sub(r'[^\w -]', '', heading.lower()).replace(' ', '-') for heading in headings}
+
+
 failures = []
 commands = 0
 for page in sys.argv[1:]:
     text = open(page, encoding='utf-8').read()
-    for link in re.findall(r'\]\((?!\w+:)([^)#]+)', text):
-        if not os.path.exists(os.path.join(os.path.dirname(page), link)):
-            failures.append(f'{page}: {link} does not exist')
+    for link, anchor in re.findall(r'\]\((?!\w+:)([^)#]*)#?([^)]*)\)', text):
+        target = os.path.join(os.path.dirname(page), link) if link else page
+        if not os.path.exists(target) or (anchor and anchor not in anchors(target)):
+            failures.append(f'{page}: {link}#{anchor} does not exist')
     for block in re.findall(r'^```console\n(.*?)^```', text, re.MULTILINE | re.DOTALL):
         for example in re.split(r'^\$ ', block.replace('\\\n', ''), flags=re.MULTILINE)[1:]:
             command, *shown = example.splitlines()

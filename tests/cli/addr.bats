@@ -164,3 +164,9 @@ END
     printf '%s\n' 0x5004 0x5ff4 0x15004 0x25004 0x35004 0x9f00 >scattered
     refused "FILE@BASE" top scattered -e "$MAPS/msvc.map@auto"
 }
+
+@test "when every address misses the file, a base is suggested" {
+    holds "$(hotsym addr -e "$DATA/native/x86_64.exe" 7ff6a2b41010 2>&1)" 'write -e FILE@BASE'
+    [[ $(hotsym addr -e "$DATA/native/x86_64.exe" 7ff6a2b41010 140001010 2>&1) != *@BASE* ]]
+    [[ $(hotsym addr -e "$DATA/native/x86_64.exe@10000" 7ff6a2b41010 2>&1) != *@BASE* ]]
+}

@@ -108,5 +108,5 @@ named_twice() {
     sed -i 's/^    MARK(5)/\tMARK(5)/' main.c
     holds "$(hotsym annotate app samples -f main --format csv)" '        MARK(5);'
     same "$(query '.rows[0].source' annotate app samples -f main)" $'\tMARK(5);'
-    refused "--function NAME" annotate app samples outer
+    refused "--function outer" annotate app samples outer
 }

@@ -17,6 +17,7 @@ struct session {
     struct out *out;
     struct answering answering;
     struct finder finder;
+    bool has_arguments; // else the addresses come from standard input
     VEC(struct query) queries;
     VEC(struct named_query {
         size_t index;
@@ -162,6 +163,19 @@ static void note_better_symbols(struct session *session)
     }
 }
 
+// Addresses from a running program all miss a file that is taken to lie where it was linked.
+static void note_missing_base(struct session *session)
+{
+    bool all_miss = true;
+    vec_each (query, &session->queries)
+        all_miss &= query_is_outside(&session->answering, query);
+    vec_each (source, &session->run->catalog.sources)
+        all_miss &= (*source)->base_kind == BASE_PREFERRED;
+    if (all_miss)
+        messages_note(&session->run->messages,
+                      "if the program was loaded at another address, write -e FILE@BASE; --explain says where it lies");
+}
+
 static struct error *answer_queries(struct session *session)
 {
     if (catalog_wants_bases(&session->run->catalog))
@@ -170,8 +184,11 @@ static struct error *answer_queries(struct session *session)
     vec_each (source, &session->run->catalog.sources)
         if ((*source)->module->lines)
             prepare_lines(session, *source);
-    if (!session->answering.explains && session->answering.format == ADDR_TEXT)
+    if (!session->answering.explains && session->answering.format == ADDR_TEXT) {
         note_better_symbols(session);
+        if (session->has_arguments)
+            note_missing_base(session);
+    }
     run_say(session->run);
     answers_write(&session->answering, session->queries.at, session->queries.count, session->out);
     session->queries.count = session->named.count = 0;
@@ -259,7 +276,8 @@ static struct error *run_addr(struct run *run)
     TRY(take_operands(&session));
     TRY(run_output(run, OUTPUT_STREAM, &session.out));
     answering_begin(&session.answering, session.out);
-    return session.queries.count ? answer_queries(&session) : answer_input(&session);
+    session.has_arguments = session.queries.count;
+    return session.has_arguments ? answer_queries(&session) : answer_input(&session);
 }
 
 static const struct option_spec addr_options[] = {

@@ -25,6 +25,9 @@ struct answering {
 // The address that is looked up, in the query's source.
 uint64_t query_link_address(const struct answering *answering, const struct query *query);
 
+// Whether it is an address of which no source knows anything.
+bool query_is_outside(const struct answering *answering, const struct query *query);
+
 void answering_begin(struct answering *answering, struct out *out);
 void answering_deinit(struct answering *answering);
 

@@ -29,11 +29,25 @@ static bool write_memory(const struct module *module, uint64_t address, struct o
     return false;
 }
 
-static void write_outside(const struct catalog *catalog, const struct answer *answer, struct out *out)
+static bool write_any_memory(const struct catalog *catalog, uint64_t address, struct out *out)
 {
     vec_each (source, &catalog->sources)
-        if (write_memory((*source)->module, answer->query->address - (*source)->bias, out))
-            return;
+        if (write_memory((*source)->module, address - (*source)->bias, out))
+            return true;
+    return false;
+}
+
+bool query_is_outside(const struct answering *answering, const struct query *query)
+{
+    SCOPED(out_free) struct out unused = {0};
+    return !query->source && !query->problem && !write_any_memory(answering->catalog, query->address, &unused) &&
+           !catalog_is_ambiguous(answering->catalog, query->address - answering->are_returns);
+}
+
+static void write_outside(const struct catalog *catalog, const struct answer *answer, struct out *out)
+{
+    if (write_any_memory(catalog, answer->query->address, out))
+        return;
     const struct module *module = catalog->sources.count == 1 ? catalog->sources.at[0]->module : answer->module;
     out_cstr(out, "outside ");
     out_str(out, module ? path_base_name(str_of(module->path)) : STR("every file"));
