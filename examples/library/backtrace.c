@@ -32,7 +32,7 @@ __attribute__((noinline)) static hotsym_error *print_stack(void)
     void *frames[MOST_FRAMES];
     size_t count = backtrace(frames, MOST_FRAMES);
     Dl_info program = {0};
-    dladdr(frames[0], &program);
+    dladdr(__builtin_return_address(0), &program); // an address in main
     char file[64];
     snprintf(file, sizeof file, "/proc/self/exe@%p", program.dli_fbase);
     hotsym_symbols *symbols;

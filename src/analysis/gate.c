@@ -156,12 +156,14 @@ struct error *gate_use(const struct sizes *old, const struct sizes *new, const s
         const struct region_use *before = NULL;
         if (old)
             error_free(find_region(old, use->region->name, &before));
-        add_finding(findings,
-                    (struct finding){use->region->name,
-                                     "used",
-                                     {before ? (int64_t)before->used : ABSENT, (int64_t)use->used},
-                                     limit->text,
-                                     .is_over = exceeds((double)use->used, limit, (double)use->region->size)});
+        add_finding(findings, (struct finding){use->region->name,
+                                               "used",
+                                               {before ? (int64_t)before->used : ABSENT, (int64_t)use->used},
+                                               limit->text,
+                                               .is_over = exceeds((double)use->used, limit, (double)use->region->size),
+                                               .capacity = region_has_limit(use->region)
+                                                               ? (int64_t)MIN(use->region->size, INT64_MAX)
+                                                               : 0});
     }
     if (findings->list.count > earlier)
         return NULL;

@@ -20,6 +20,7 @@ struct finding {
     struct change change;
     const char *limit;
     bool is_cost, is_over;
+    int64_t capacity; // of a region whose use is limited; else 0
 };
 
 struct findings {

@@ -1,6 +1,7 @@
 // A breadth-first search from the symbol, against the references, for something that was linked for its own sake.
 #include "analysis/why.h"
 
+#include "analysis/name_parts.h"
 #include "base/sort.h"
 
 static bool is_named(const struct module *module, struct str symbol, const char *name, struct arena *arena)
@@ -41,6 +42,11 @@ static bool find_start(const struct module *module, const char *name, struct lin
     vec_each (reference, &module->references) {
         *link = (struct link){reference->to_symbol, .unit = reference->to_unit};
         if (is_named(module, link->symbol, name, &arena))
+            return true;
+    }
+    vec_each (symbol, &module->symtab.symbols) { // a function of which the compiler left only a clone
+        *link = (struct link){symbol_name(symbol), .unit = symbol->unit};
+        if (is_named(module, name_without_clone_suffix(link->symbol), name, &arena))
             return true;
     }
     return find_unit(module, name, link);

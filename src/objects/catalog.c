@@ -256,11 +256,11 @@ struct error *catalog_check_build(const struct catalog *catalog, const struct so
     const struct module *module = source->module;
     if (identity_match(&module->identity, &wanted->identity) != MATCH_NO)
         return NULL;
-    struct error *error = error_new(ERROR_MISMATCH, "%s is another build than the recorded %.*s: its %s is %s, not %s",
-                                    module->path, STR_ARG(wanted->path), identity_kind_name(&module->identity),
+    struct error *error = error_new(ERROR_MISMATCH, "%s is another build than %.*s: its %s is %s, not %s", module->path,
+                                    STR_ARG(wanted->path), identity_kind_name(&module->identity),
                                     identity_text(&module->identity).hex, identity_text(&wanted->identity).hex);
     if (!catalog->search.force)
-        return error_hint(error, "pass the build that was recorded, or --force to use this one anyway");
+        return error_hint(error, "pass the build that matches, or --force to use this one anyway");
     messages_demote(catalog->messages, error_hint(error, "its names may be wrong"));
     return NULL;
 }

@@ -186,6 +186,7 @@ enum {
     FINDING_NEW_SHOWN,
     FINDING_CHANGE,
     FINDING_SHARE,
+    FULLNESS,
     LIMIT
 };
 
@@ -204,6 +205,7 @@ static void fill_finding(const void *context, size_t index, struct cell *cells)
     cells[FINDING_NEW_SHOWN] = shown_cell(diff, finding->change.new);
     cells[FINDING_CHANGE] = change_cell(diff, finding->change);
     cells[FINDING_SHARE] = share_cell(finding->change);
+    cells[FULLNESS] = cell_ratio(CELL_SHARE, finding->change.new, finding->capacity);
     cells[LIMIT] = cell_text(str_of(finding->limit));
 }
 
@@ -229,6 +231,7 @@ void findings_write(const struct findings *findings, const struct diff *diff, en
                                       {NULL, "New"},
                                       {NULL, "Change"},
                                       {NULL, "%"},
+                                      {NULL, "Full", COLUMN_SPARSE},
                                       {"limit", "Limit"}},
                           .row_count = findings->list.count,
                           .fill = fill_finding,

@@ -12,8 +12,9 @@ char *metric_phrase(const struct metric *metric, int64_t value)
     struct cell_words time = cell_words(metric_cell(metric, value));
     bool has_own_name = !str_equal(metric->name, metric->unit);
     if (metric_is_time(metric))
-        return has_own_name ? memory_printf("%s of %.*s", time.text, STR_ARG(metric->name))
-                            : memory_printf("%s", time.text);
+        return has_own_name && !str_is(metric->name, "time")
+                   ? memory_printf("%s of %.*s", time.text, STR_ARG(metric->name))
+                   : memory_printf("%s", time.text);
     if (metric->seconds > 0)
         return memory_printf("%s in %s %.*s", time.text, count.text, STR_ARG(metric->unit));
     if (has_own_name && !str_is(metric->unit, "count") && !str_is(metric->unit, "events"))

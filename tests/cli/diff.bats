@@ -127,6 +127,7 @@ program() {
     holds "$output" FLASH
     run -1 hotsym check --old old --new new --max-growth 10%
     run -1 hotsym check new.map --max-used FLASH=40% # 1,604 of 4,000 bytes, with the initial value of `counter`
+    holds "$output" ' 40.1% '
     refused 'it has FLASH, RAM' check new.map --max-used ROM=90%
     refused 'no capacity' check "$DATA/maps/keil-4.map" --max-used ER_RO=90%
     refused 'no memory region' check new --max-used 90%

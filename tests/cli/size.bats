@@ -81,6 +81,9 @@ END
     echo 'int helper(void); int main(void) { return helper(); }' | gcc -xc -c - -o main.o
     gcc main.o helper.o -o app -Wl,-Map=app.map,--cref
     same "$(query "$chain" size app.map --why helper)" "helper main.o"
+    echo 'int crc(void) __asm__("crc.constprop.0"); int crc(void) { return 1; }' | gcc -xc -c - -o crc.o
+    gcc main.o helper.o crc.o -o app -Wl,-Map=app.map,--cref
+    same "$(query '.rows[0].symbol' size app.map --why crc)" crc.constprop.0
     refused "has no symbol nosuch" size app.map --why nosuch
     refused --cref size "$MAPS/mold.map" --why main
 }
