@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Every command on every format of profile: the milliseconds of one run each, or - where the format lacks what the
 # command needs. It finds slow paths; the other groups give the figures.
-needs gprof perf_forms gperftools stacks long_traces callgrind kprofiler pc_lists dolphin_blocks
+needs gprof perf_forms gperftools stacks long_traces callgrind kprofiler pc_lists dolphin_blocks recorder
 commands=(top 'top --format json' 'top --by line' 'top --focus 1' graph tree 'tree --invert' 'annotate --function 12$' info
     'report -o matrix.html' 'export --to '{svg,folded,pprof,callgrind,speedscope,chrome,dot})
 
@@ -38,3 +38,8 @@ done
 for profile in driver{-small,}.prof {small,driver}.pcs driver.log; do row "$profile" driver.map; done
 for size in small large 10x; do row kprf-$size.kPrf2 kprf-$size.nm; done
 row guest.blocks guest.map
+for depth in 10 16 19; do
+    hotsym record -o depth-$depth.data -- ./call-paths $depth 1 2>/dev/null
+    row depth-$depth.data
+    rm depth-$depth.data
+done
