@@ -61,7 +61,8 @@ static struct error *move_earlier_recordings(struct record_file *file)
     file->has_older = stat(file->old_path, &status) == 0 && S_ISREG(status.st_mode) &&
                       (file->older = open(file->old_path, O_RDONLY | O_CLOEXEC)) >= 0;
     // Renaming over a file makes ext4 write the renamed one to disk, which takes longer than recording it did.
-    bool is_swapped = file->has_older && renameat2(AT_FDCWD, file->path, AT_FDCWD, file->old_path, RENAME_EXCHANGE) == 0;
+    bool is_swapped =
+        file->has_older && renameat2(AT_FDCWD, file->path, AT_FDCWD, file->old_path, RENAME_EXCHANGE) == 0;
     file->has_old = (is_swapped ? unlink(file->path) : rename(file->path, file->old_path)) == 0;
     return file->has_old ? NULL : error_from_errno("cannot keep it as .old");
 }
