@@ -110,12 +110,6 @@ bool module_holds_code(const struct module *module, uint64_t address)
     return (section && section->flags & SECTION_CODE) || module_code_at(module, address);
 }
 
-struct str module_bytes_at(const struct module *module, uint64_t address)
-{
-    const struct section *section = module_section_at(module, address);
-    return section ? str_drop(section->contents, address - section->address) : STR("");
-}
-
 bool module_address_of_file_offset(const struct module *module, uint64_t file_offset, uint64_t *address)
 {
     vec_each (segment, &module->segments) {

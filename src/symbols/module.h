@@ -185,9 +185,6 @@ const struct symbol *module_code_at(const struct module *module, uint64_t addres
 bool module_holds(const struct module *module, uint64_t address);
 bool module_holds_code(const struct module *module, uint64_t address);
 
-// The stored bytes from `address` to the end of its section; empty in a map.
-struct str module_bytes_at(const struct module *module, uint64_t address);
-
 // These fail where the module does not say.
 bool module_address_of_file_offset(const struct module *module, uint64_t file_offset, uint64_t *address);
 bool module_address_of_section_offset(const struct module *module, uint32_t number, uint64_t offset, uint64_t *address);
