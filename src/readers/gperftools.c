@@ -37,7 +37,7 @@ static bool next_record(struct cursor *in, unsigned word_size, uint64_t *count, 
 }
 
 // START-END PERMISSIONS OFFSET DEVICE INODE PATH, where $build stands for the path on the last `build=` line.
-static void read_maps(struct profile *profile, struct str text, vec_mapping *mappings)
+static void read_maps(struct profile *profile, struct str text, struct mappings *mappings)
 {
     struct str build = {0};
     for (struct str line; scan_line(&text, &line);) {
@@ -64,7 +64,7 @@ static void read_maps(struct profile *profile, struct str text, vec_mapping *map
 
 struct sampling {
     struct reading *reading;
-    vec_mapping mappings;
+    struct mappings mappings;
     uint32_t samples, time; // metrics
     uint64_t period_ns;
     struct numbering addresses[2]; // by kind: SITE_PC or SITE_RETURN
@@ -79,7 +79,7 @@ struct sampling {
 
 static void sampling_deinit(struct sampling *work)
 {
-    vec_free(&work->mappings);
+    mappings_free(&work->mappings);
     for (size_t i = 0; i < COUNT_OF(work->addresses); i++) {
         numbering_free(&work->addresses[i]);
         vec_free(&work->known_sites[i]);

@@ -4,56 +4,97 @@
 
 #include <sys/stat.h>
 
-static size_t count_starting_by(const vec_mapping *mappings, uint64_t address)
+static struct mapping *mapping_at(const struct mappings *mappings, size_t index)
 {
-    return count_at_most(mappings->at, mappings->count, sizeof *mappings->at, address);
+    return mappings->at + index + (index < mappings->below_gap ? 0 : mappings->capacity - mappings->count);
+}
+
+static size_t count_starting_by(const struct mappings *mappings, uint64_t address)
+{
+    size_t below = mappings->below_gap, above = mappings->count - below;
+    if (above && mapping_at(mappings, below)->start <= address)
+        return below + count_at_most(mapping_at(mappings, below), above, sizeof *mappings->at, address);
+    return count_at_most(mappings->at, below, sizeof *mappings->at, address);
+}
+
+static void move_gap(struct mappings *mappings, size_t place)
+{
+    size_t old = mappings->below_gap, gap = mappings->capacity - mappings->count;
+    if (place < old)
+        memmove(mappings->at + place + gap, mappings->at + place, (old - place) * sizeof *mappings->at);
+    else if (place > old)
+        memmove(mappings->at + old, mappings->at + old + gap, (place - old) * sizeof *mappings->at);
+    mappings->below_gap = place;
 }
 
 // Puts `count` mappings in the place of those from `first` to before `last`.
-static void splice(vec_mapping *mappings, size_t first, size_t last, const struct mapping *others, size_t count)
+static void splice(struct mappings *mappings, size_t first, size_t last, const struct mapping *others, size_t count)
 {
-    size_t after = mappings->count - last;
-    vec_reserve(mappings, first + count + after);
-    memmove(mappings->at + first + count, mappings->at + last, after * sizeof *others);
+    if (mappings->count + count >= mappings->capacity) {
+        move_gap(mappings, mappings->count);
+        vec_reserve(mappings, mappings->count + count + 1);
+    }
+    move_gap(mappings, last);
     memcpy(mappings->at + first, others, count * sizeof *others);
-    mappings->count = first + count + after;
+    mappings->below_gap = first + count;
+    mappings->count += first + count - last;
 }
 
-static void replace_range(vec_mapping *mappings, uint64_t start, uint64_t end, const struct mapping *filling)
+static void replace_range(struct mappings *mappings, uint64_t start, uint64_t end, const struct mapping *filling)
 {
     if (start >= end)
         return;
     size_t first = count_starting_by(mappings, start), last = count_starting_by(mappings, end - 1), count = 0;
-    first -= first && mappings->at[first - 1].end > start;
+    first -= first && mapping_at(mappings, first - 1)->end > start;
     struct mapping parts[3];
-    if (first < last && mappings->at[first].start < start) {
-        parts[count] = mappings->at[first];
+    if (first < last && mapping_at(mappings, first)->start < start) {
+        parts[count] = *mapping_at(mappings, first);
         parts[count++].end = start;
     }
     if (filling)
         parts[count++] = *filling;
-    if (first < last && mappings->at[last - 1].end > end) {
-        parts[count] = mappings->at[last - 1];
+    if (first < last && mapping_at(mappings, last - 1)->end > end) {
+        parts[count] = *mapping_at(mappings, last - 1);
         parts[count].offset += end - parts[count].start;
         parts[count++].start = end;
     }
     splice(mappings, first, last, parts, count);
 }
 
-void mappings_remove(vec_mapping *mappings, uint64_t start, uint64_t end)
+void mappings_free(struct mappings *mappings)
+{
+    free(mappings->at);
+    *mappings = (struct mappings){0};
+}
+
+struct mappings mappings_copy(const struct mappings *mappings)
+{
+    struct mappings copy = {.below_gap = mappings->count};
+    vec_append(&copy, mappings->at, mappings->below_gap);
+    vec_append(&copy, mapping_at(mappings, mappings->below_gap), mappings->count - mappings->below_gap);
+    return copy;
+}
+
+void mappings_remove(struct mappings *mappings, uint64_t start, uint64_t end)
 {
     replace_range(mappings, start, end, NULL);
 }
 
-void mappings_add(vec_mapping *mappings, struct mapping mapping)
+void mappings_add(struct mappings *mappings, struct mapping mapping)
 {
     replace_range(mappings, mapping.start, mapping.end, &mapping);
 }
 
-const struct mapping *mappings_find(const vec_mapping *mappings, uint64_t address)
+const struct mapping *mappings_find(const struct mappings *mappings, uint64_t address)
 {
-    const struct mapping *mapping = vec_floor(mappings, address);
+    size_t count = count_starting_by(mappings, address);
+    const struct mapping *mapping = count ? mapping_at(mappings, count - 1) : NULL;
     return mapping && address < mapping->end ? mapping : NULL;
+}
+
+uint64_t mappings_end(const struct mappings *mappings)
+{
+    return mappings->count ? mapping_at(mappings, mappings->count - 1)->end : 0;
 }
 
 uint32_t image_without_symbols(struct profile *profile, struct str path, const char *remedy)

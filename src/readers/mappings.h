@@ -10,17 +10,28 @@ struct mapping {
     uint32_t name; // a string of the profile, if the whole mapping is one function; else 0
 };
 
-// By address, and none overlaps another.
-typedef VEC(struct mapping) vec_mapping;
+// In order of address, and none overlaps another. All zeros is empty. The spare room stays where the last change was,
+// as the next is usually beside it: mmap hands out falling addresses, and a JIT compiler rising ones.
+struct mappings {
+    struct mapping *at;
+    size_t count, capacity;
+    size_t below_gap; // the others are at the end of the capacity
+};
+
+void mappings_free(struct mappings *mappings);
+struct mappings mappings_copy(const struct mappings *mappings);
 
 // Cuts a range out of whatever was mapped there.
-void mappings_remove(vec_mapping *mappings, uint64_t start, uint64_t end);
+void mappings_remove(struct mappings *mappings, uint64_t start, uint64_t end);
 
 // The new mapping replaces what it overlaps.
-void mappings_add(vec_mapping *mappings, struct mapping mapping);
+void mappings_add(struct mappings *mappings, struct mapping mapping);
 
 // Null if nothing is mapped there.
-const struct mapping *mappings_find(const vec_mapping *mappings, uint64_t address);
+const struct mapping *mappings_find(const struct mappings *mappings, uint64_t address);
+
+// Where the highest ends; 0 if there is none.
+uint64_t mappings_end(const struct mappings *mappings);
 
 // An image that is never searched for. `remedy`, a literal, says how its addresses could get names.
 uint32_t image_without_symbols(struct profile *profile, struct str path, const char *remedy);

@@ -10,7 +10,7 @@ static void space_changed(struct tasks *tasks, struct space *space)
 static void space_clear(struct tasks *tasks, struct space *space)
 {
     tasks->inherited_count -= space->inherited_count;
-    vec_free(&space->mappings);
+    mappings_free(&space->mappings);
     *space = (struct space){.version = space->version};
 }
 
@@ -23,10 +23,10 @@ void tasks_init(struct tasks *tasks, const struct reading *reading, const struct
 void tasks_deinit(struct tasks *tasks)
 {
     vec_each (process, &tasks->processes)
-        vec_free(&process->mappings);
+        mappings_free(&process->mappings);
     vec_free(&tasks->processes);
     vec_free(&tasks->threads);
-    vec_free(&tasks->kernel.mappings);
+    mappings_free(&tasks->kernel.mappings);
     numbering_free(&tasks->pids);
     numbering_free(&tasks->tids);
     free(tasks->known);
@@ -187,10 +187,9 @@ static void read_fork(struct tasks *tasks, const struct record *record, struct c
     if (pid == parent_pid || pid != tid)
         return;
     struct space *process = &tasks->processes.at[child->process];
-    const vec_mapping *inherited = &tasks->processes.at[parent.process].mappings;
     space_clear(tasks, process);
     if (!(record->misc & PERF_RECORD_MISC_FORK_EXEC)) // perf sets this for a process that was already running
-        vec_append(&process->mappings, inherited->at, inherited->count);
+        process->mappings = mappings_copy(&tasks->processes.at[parent.process].mappings);
     tasks->inherited_count += process->inherited_count = process->mappings.count;
     space_changed(tasks, process);
 }

@@ -6,7 +6,7 @@
 
 // A process, or the kernel.
 struct space {
-    vec_mapping mappings;
+    struct mappings mappings;
     uint32_t version;       // changes with the mappings, and no other space has had it
     size_t inherited_count; // how many mappings it began with
     bool is_replaced;       // by exec; the old code stays on the stack until the new program is mapped

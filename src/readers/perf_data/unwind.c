@@ -86,7 +86,7 @@ static uint64_t address_mask(const struct architecture *architecture, const stru
 {
     if (architecture != &aarch64 || !space->mappings.count)
         return UINT64_MAX;
-    return UINT64_MAX >> __builtin_clzll((vec_last(&space->mappings)->end - 1) | 1);
+    return UINT64_MAX >> __builtin_clzll((mappings_end(&space->mappings) - 1) | 1);
 }
 
 // For code without CFI, such as a JIT compiler's.
