@@ -39,7 +39,7 @@ void diff_deinit(struct diff *diff)
 
 const char *verdict_name(const struct diff *diff, enum verdict verdict)
 {
-    static const char *const of_costs[] = {"within noise", "slower", "faster"};
-    static const char *const of_sizes[] = {"unchanged", "larger", "smaller"};
+    static const char *const of_costs[] = {"within noise", "slower", "faster", "unknown"};
+    static const char *const of_sizes[] = {"unchanged", "larger", "smaller", "unknown"};
     return (diff->metric ? of_costs : of_sizes)[verdict];
 }

@@ -5,7 +5,8 @@
 #include "analysis/size.h"
 #include "analysis/view.h"
 
-enum verdict { VERDICT_SAME, VERDICT_MORE, VERDICT_LESS };
+// A verdict is unknown where the change may lie only in which side has the names.
+enum verdict { VERDICT_SAME, VERDICT_MORE, VERDICT_LESS, VERDICT_UNKNOWN };
 
 // The means of the old and the new runs, times the diff's divisor.
 struct change {
@@ -18,6 +19,7 @@ struct diff_row {
     struct str symbol;
     struct change self, total; // sizes are in `self`
     bool in_old, in_new;
+    bool is_unnamed; // it holds cost that has no name, or no line or file where rows are those
 };
 
 struct diff {
@@ -27,6 +29,7 @@ struct diff {
     double sample_counts[2]; // of each side, for a sampled metric
     bool has_totals, totals_are_estimates;
     const char *rule; // how the verdicts were reached, in a sentence
+    const char *doubt; // why some are unknown, and the remedy; or null
     struct change whole;
     VEC(struct diff_row) rows; // largest change first
 
@@ -51,5 +54,5 @@ static inline void diff_row_offer_symbol(struct diff_row *row, struct str symbol
 // For those two. Keeps the rows that have a side, largest change first, and gives the place of each, on the heap.
 uint32_t *diff_keep_rows(struct diff *diff, const struct diff_row *rows, size_t count);
 
-// "slower", "faster", "within noise"; for sizes "larger", "smaller", "unchanged".
+// "slower", "faster", "within noise", "unknown"; for sizes "larger", "smaller", "unchanged".
 const char *verdict_name(const struct diff *diff, enum verdict verdict);

@@ -31,6 +31,7 @@ struct comparison {
     struct join join;
     struct tally *tallies; // by run
     struct diff_row *rows; // by group
+    vec_u32 unnamed; // groups
     struct figure whole;
     double drift;              // of the whole; 0 for exact counts, which no machine disturbs
     atomic_size_t comparisons; // among which the chance of a false alarm is shared
@@ -71,6 +72,12 @@ static double unit_of(const struct comparison *work, const struct view *view)
            (seconds > 0 && view->metric->seconds > 0 ? view->metric->seconds / seconds : 1);
 }
 
+static bool is_unnamed(const struct view *view, const struct row *row)
+{
+    const struct function *function = row_function(view, row);
+    return (function && function->cause != NONE) || (grain_needs_lines(view->selection.by) && !row->file);
+}
+
 static void tally_run(struct comparison *work, size_t run, const uint32_t *groups)
 {
     const struct view *view = work->views[run];
@@ -86,6 +93,10 @@ static void tally_run(struct comparison *work, size_t run, const uint32_t *group
         tally.selves[groups[i]] += view->rows.at[i].self;
         tally.totals[groups[i]] += work->diff->has_totals ? view->rows.at[i].total : 0;
         *(side ? &row->in_new : &row->in_old) = true;
+        if (!row->is_unnamed && is_unnamed(view, &view->rows.at[i])) {
+            row->is_unnamed = true;
+            vec_push(&work->unnamed, groups[i]);
+        }
         if (function)
             diff_row_offer_symbol(row, function->symbol);
     }
@@ -172,6 +183,49 @@ static void judge_rows(void *context, size_t start, size_t end, unsigned worker)
     }
 }
 
+static struct change *change_of(struct diff_row *row, bool is_total)
+{
+    return is_total ? &row->total : &row->self;
+}
+
+static struct change judge_unnamed(const struct comparison *work, bool is_total)
+{
+    struct figure figure = {{{work->diff->run_counts[0]}, {work->diff->run_counts[1]}}};
+    for (size_t run = 0; run < work->count; run++) {
+        const struct tally *tally = &work->tallies[run];
+        double sum = 0;
+        vec_each (group, &work->unnamed)
+            sum += (double)(is_total ? tally->totals : tally->selves)[*group];
+        runs_add(&figure.sides[side_of(work, run)], sum * tally->unit, tally->sample_weight);
+    }
+    return judge(work, figure);
+}
+
+// A row that one side lacks may be there without its name, if that side has enough more unnamed cost to hold most of it.
+static void withhold_verdicts(struct comparison *work, bool is_total)
+{
+    struct change hidden = judge_unnamed(work, is_total);
+    double room = fabs((double)hidden.new - (double)hidden.old);
+    bool new_hides = hidden.verdict == VERDICT_MORE, any = false;
+    for (struct diff_row *row = work->rows; hidden.verdict && row < work->rows + work->join.names.count; row++) {
+        struct change *change = change_of(row, is_total);
+        if (change->verdict && !row->is_unnamed && !(new_hides ? row->in_new : row->in_old) &&
+            (double)(new_hides ? change->old : change->new) <= 2 * room) {
+            change->verdict = VERDICT_UNKNOWN;
+            any = true;
+        }
+    }
+    if (!any)
+        return;
+    vec_each (group, &work->unnamed)
+        if (change_of(&work->rows[*group], is_total)->verdict)
+            change_of(&work->rows[*group], is_total)->verdict = VERDICT_UNKNOWN;
+    work->diff->doubt = new_hides ? "The new side has more unnamed cost, which may hold the rows that it lacks. "
+                                    "Pass its symbols after --new; `hotsym top` says which are missing."
+                                  : "The old side has more unnamed cost, which may hold the rows that it lacks. "
+                                    "Pass its symbols after --old; `hotsym top` says which are missing.";
+}
+
 static void judge_all(struct comparison *work)
 {
     enum { ROWS_PER_TASK = 8192 };
@@ -182,6 +236,8 @@ static void judge_all(struct comparison *work)
     work->diff->whole = judge(work, work->whole);
     work->diff->rule = rule_of(work);
     parallel_ranges(work->join.names.count, ROWS_PER_TASK, judge_rows, work);
+    withhold_verdicts(work, false);
+    withhold_verdicts(work, true);
 }
 
 static void merge_trees(struct comparison *work, const uint32_t *row_of_group)
@@ -276,6 +332,7 @@ struct error *diff_profiles(const struct view *const *views, size_t old_count, s
         free(tallies[run].selves);
         free(tallies[run].totals);
     }
+    vec_free(&work.unnamed);
     join_deinit(&work.join);
     return NULL;
 }

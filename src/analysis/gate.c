@@ -42,10 +42,10 @@ static void add_finding(struct findings *findings, struct finding finding)
     vec_push(&findings->list, finding);
 }
 
-static bool is_slower(struct change change, const struct limit *limit, double least)
+static bool is_over(struct change change, enum verdict verdict, const struct limit *limit, double least)
 {
     double growth = (double)change.new - (double)change.old;
-    return change.verdict == VERDICT_MORE && exceeds(growth, limit, (double)change.old) && growth >= least;
+    return change.verdict == verdict && exceeds(growth, limit, (double)change.old) && growth >= least;
 }
 
 static struct error *check_amount(const struct diff *diff)
@@ -72,14 +72,14 @@ struct error *gate_slowdown(const struct diff *diff, const struct limit *limit, 
     TRY(pattern_init(&pattern, "--function", functions));
     if (!functions)
         add_finding(findings, (struct finding){STR("[all]"), "total", diff->whole, limit->text, true,
-                                               is_slower(diff->whole, limit, 0)});
+                                               is_over(diff->whole, VERDICT_MORE, limit, 0)});
     double least = functions ? 0 : least_share * (double)diff->whole.old, samples = 0;
-    bool in_sides[2] = {false};
+    bool in_sides[2] = {false}, is_in_doubt = false;
     vec_each (row, &diff->rows) {
         if (functions && !pattern_matches(&pattern, row->name))
             continue;
-        bool by_self = is_slower(row->self, limit, least),
-             by_total = diff->has_totals && is_slower(row->total, limit, least);
+        bool by_self = is_over(row->self, VERDICT_MORE, limit, least),
+             by_total = diff->has_totals && is_over(row->total, VERDICT_MORE, limit, least);
         bool shows_total = diff->has_totals && !by_self;
         struct change widest = diff->has_totals ? row->total : row->self;
         if (functions || by_self || by_total)
@@ -88,9 +88,12 @@ struct error *gate_slowdown(const struct diff *diff, const struct limit *limit, 
                                          shows_total ? row->total : row->self, limit->text, true, by_self || by_total});
         samples += diff->sample_counts[0] * (double)widest.old / (double)diff->whole.old +
                    diff->sample_counts[1] * (double)widest.new / (double)diff->whole.new;
+        is_in_doubt |= is_over(row->self, VERDICT_UNKNOWN, limit, least) || is_over(row->total, VERDICT_UNKNOWN, limit, least);
         in_sides[0] |= row->in_old;
         in_sides[1] |= row->in_new;
     }
+    if (is_in_doubt && !findings->over)
+        return error_hint(error_new(ERROR_MISMATCH, "cannot tell whether a function got slower"), "%s", diff->doubt);
     if (functions && !findings->over && !(in_sides[0] && in_sides[1]))
         return error_hint(
             error_new(ERROR_USAGE, "--function '%s' matches no function of the %s side", functions,

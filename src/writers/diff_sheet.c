@@ -71,6 +71,10 @@ void diff_describe(const struct diff *diff, struct sheet *sheet)
         json_string(sheet_member(sheet, "rule"), str_of(diff->rule));
         sheet_note(sheet, "%s", diff->rule);
     }
+    if (diff->doubt) {
+        json_string(sheet_member(sheet, "doubt"), str_of(diff->doubt));
+        sheet_note(sheet, "Some verdicts are unknown. %s", diff->doubt);
+    }
 }
 
 struct diff_rows {

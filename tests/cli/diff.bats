@@ -112,6 +112,29 @@ program() {
     refused 'percentage' check --old old --new old --max-slowdown fast
 }
 
+@test "a function that one side may hold without its name has no verdict" {
+    printf 'main;a 1000\nmain;b 1001\nmain;c 9000\n' >named
+    printf 'main;a 1000\nmain;0x1234 1001\n' >partly
+    same "$(verdicts named partly)" '0x1234 0 1001 unknown, a 1000 1000 within noise, b 1001 0 unknown, c 9000 0 faster, main 0 0 within noise'
+    same "$(figure b verdict diff partly named)" unknown
+    holds "$(hotsym diff partly named)" 'Pass its symbols after --old'
+    printf 'main;a 1000\nmain;b 1001\n' >named
+    refused 'after --old' check partly named --max-slowdown 10%
+    refused 'after --new' check named partly --max-slowdown 10%
+}
+
+@test "a caller that lost its name has no verdict on its total" {
+    printf 'main;draw;memcpy 1001\n' >old
+    printf 'main;0x1234;memcpy 1001\n' >new
+    same "$(figure draw total_verdict diff old new)" unknown
+}
+
+@test "unnamed cost that both sides have leaves the verdicts alone" {
+    printf 'main;a 1001\nmain;0x1234 5000\n' >old
+    printf 'main;b 1001\nmain;0x1234 5020\n' >new
+    same "$(verdicts old new)" '0x1234 5000 5020 within noise, a 1001 0 faster, b 0 1001 slower, main 0 0 within noise'
+}
+
 @test "check says how much it could not check by function" {
     printf 'main;a 750\nmain;0x1234 250\n' >part
     printf 'main;a 995\nmain;0x1234 5\n' >most

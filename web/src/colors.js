@@ -1,6 +1,6 @@
 // The colour of each row and box: a hue for its module, or red and blue for growth and shrinkage.
 import { clamp } from "./dom.js";
-import { NOISE, valuesOf } from "./model.js";
+import { isUndecided, NOISE, valuesOf } from "./model.js";
 
 const GROUP_HUES = [58, 240, 150, 305, 195, 355, 108, 272];
 const SHADES = 12;
@@ -118,7 +118,7 @@ export class Colors {
    * @param {number} row
    */
   ofChange(change, size, row) {
-    const isNoise = this.verdicts?.[row] === NOISE && (this.totalVerdicts?.[row] ?? NOISE) === NOISE;
+    const isNoise = isUndecided(this.verdicts?.[row]) && isUndecided(this.totalVerdicts?.[row] ?? NOISE);
     const strength = size ? Math.min(1, Math.sqrt(Math.abs(change) / size)) : Math.abs(Math.sign(change));
     return tone(strength * (isNoise ? 0.14 : 1.25), change > 0 ? 25 : 245);
   }

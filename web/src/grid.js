@@ -1,7 +1,7 @@
 // A table that sorts and searches. Only the rows in view exist as elements.
 import { bar, clamp, dispatchKey, el } from "./dom.js";
 import { formatCount, formatExact, formatShare, formatValue, listedName } from "./format.js";
-import { listedRows, NOISE, valuesOf } from "./model.js";
+import { isUndecided, listedRows, valuesOf } from "./model.js";
 import { matcherFor } from "./pattern.js";
 
 const COLUMNS_WITH_SHARE = ["self", "total", "size"];
@@ -185,7 +185,7 @@ export class Grid {
       return el("div", { ...attributes, title: key === "text" ? "" : text }, color ? listedName(text, 70) : text);
     }
     const number = Number(value);
-    const isNoise = valuesOf(this.table, key === "total_change" ? "total_verdict" : "verdict")?.[row] === NOISE;
+    const isNoise = isUndecided(valuesOf(this.table, key === "total_change" ? "total_verdict" : "verdict")?.[row]);
     const trend = !kind.endsWith("change") ? "" : isNoise ? "soft" : number > 0 ? "more" : "less";
     const cell = el(
       "div",

@@ -5,6 +5,9 @@ import { matcherFor } from "./pattern.js";
 
 export const NOISE = "within noise";
 
+/** @param {unknown} verdict */
+export const isUndecided = (verdict) => verdict === NOISE || verdict === "unknown";
+
 /** @type {State} */
 const FRESH_STATE = { tab: "", graph: "", row: -1, box: -1, from: 0, to: 1, root: 0, search: "", sort: "" };
 
