@@ -5,7 +5,7 @@ static void count_unnamed(struct log *log, const struct mention *mention, enum o
 {
     if (log->strays && obstacle != OBSTACLE_OTHER_BUILD && mention->position.origin == FROM_PROCESS)
         numbering_add(log->strays, mention->position.address);
-    if (mention->need == NEEDS_NAME || obstacle == OBSTACLE_OTHER_BUILD)
+    if (mention->need == NEEDS_NAME || obstacle == OBSTACLE_OTHER_BUILD || obstacle == OBSTACLE_AMBIGUOUS)
         mention->position.binary->unnamed[obstacle]++;
 }
 

@@ -124,24 +124,18 @@ static bool is_at_own_base(struct target *target, const struct source *source)
            (source->base_kind != BASE_AUTO && !target_standing(target, source)->has_moved);
 }
 
-// A map beside its own binary is no rival.
 static enum obstacle find_in_given(struct target *target, struct position *position, uint64_t back, bool has_base)
 {
-    const struct source *found = NULL;
-    const struct symbol *symbol = NULL;
+    struct source *found = NULL;
+    uint64_t address = position->address - back;
     vec_each (entry, &target->catalog->sources) {
-        const struct source *source = *entry;
-        uint64_t link = position->address - back - source->bias;
+        struct source *source = *entry;
         if (!source->is_given || (source->base_kind == BASE_GIVEN) != has_base ||
-            !module_holds_code(source->module, link) || !is_at_own_base(target, source))
+            !module_holds_code(source->module, address - source->bias) || !is_at_own_base(target, source))
             continue;
-        const struct symbol *rival = module_code_at(source->module, link);
-        if (symbol && rival && symbol->address + found->bias != rival->address + source->bias)
+        found = found ? source_better_of(found, source, address) : source;
+        if (!found)
             return OBSTACLE_AMBIGUOUS;
-        if (!symbol || (rival && source->module->lines && !found->module->lines)) {
-            found = source;
-            symbol = rival;
-        }
     }
     if (!found)
         return OBSTACLE_NO_CODE;

@@ -191,8 +191,7 @@ static int claim_on(const struct source *source, uint64_t run_address)
     return module_holds(source->module, run_address - source->bias) ? 1 + has_base : 0;
 }
 
-// Of two sources with equal claims, the one that knows more; null if they are different programs that disagree.
-static struct source *better_of(struct source *a, struct source *b, uint64_t run_address)
+struct source *source_better_of(struct source *a, struct source *b, uint64_t run_address)
 {
     const struct symbol *in_a = symtab_find(&a->module->symtab, run_address - a->bias);
     const struct symbol *in_b = symtab_find(&b->module->symtab, run_address - b->bias);
@@ -203,6 +202,8 @@ static struct source *better_of(struct source *a, struct source *b, uint64_t run
         (module_name_match(a->module, b->module->name) || module_name_match(b->module, a->module->name));
     if (!is_map_and_binary && in_a->address + a->bias != in_b->address + b->bias)
         return NULL;
+    if ((in_a->flags ^ in_b->flags) & SYMBOL_MAY_HIDE)
+        return in_a->flags & SYMBOL_MAY_HIDE ? b : a;
     return b->module->lines && !a->module->lines ? b : a;
 }
 
@@ -215,7 +216,7 @@ static struct source *claimant(const struct catalog *catalog, uint64_t run_addre
         if (claim > *best)
             found = *source;
         else if (claim == *best && found)
-            found = better_of(found, *source, run_address);
+            found = source_better_of(found, *source, run_address);
         *best = MAX(*best, claim);
     }
     return found;

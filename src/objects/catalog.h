@@ -64,6 +64,9 @@ struct error *catalog_add_found(struct catalog *catalog, struct input *input, co
 // Moves the last source of another catalog, which a thread filled on the side, into this one.
 struct source *catalog_take_last(struct catalog *catalog, struct catalog *other);
 
+// Of two sources that hold an address, the one that knows more; null if they are different programs that disagree.
+struct source *source_better_of(struct source *a, struct source *b, uint64_t run_address);
+
 // The given source that holds a run-time address: in its code rather than its data, and at a known base rather than
 // where it was linked. Null if there is none, or if two have different symbols there, which makes it ambiguous.
 struct source *catalog_at(const struct catalog *catalog, uint64_t run_address);

@@ -248,6 +248,16 @@ setup() {
     has "\[innocent\+0x0 at [^ ]*, or the return to give_up\+0x[0-9a-f]+ at .*$(at give_up)\] and 0x[0-9a-f]+ \[add\+0x0 at [^ ]*\]$"
 }
 
+@test "a program's own map beside it is no rival, but another program is" {
+    echo 'int first(void) { return 1; } static int hidden(void) { return 2; } int main(void) { return hidden(); }' |
+        gcc -xc -no-pie -Wl,-Map=two.map -o two -
+    printf 'pc 0x%x\n' $((0x$(nm two | awk '$3 == "hidden" { print $1 }') + 1)) >log
+    holds "$(hotsym filter -e two.map -e two log)" '[hidden+0x1'
+    same "$(query .symbol addr -e two.map -e two "$(cut -d' ' -f2 log)")" hidden
+    sed s/two/other/ two.map >other.map
+    holds "$(hotsym filter -e other.map -e two log 2>&1)" 'several symbols fit'
+}
+
 @test "@auto finds the base of a raw backtrace" {
     RAW=1 ./app give-up 2>log
     named -e app@auto
