@@ -20,6 +20,19 @@ part_callgrind() {
         /usr/bin/python3 -c "$script" >/dev/null
 }
 
+# Pairs of inputs, the second about ten times the first.
+part_tenfold() {
+    needs long_traces stacks recorder
+    local size depth
+    head -n $(($(wc -l <uftrace.json) / 10)) uftrace.json >uftrace-tenth.json
+    for size in tenth million; do hotsym export $size.folded --to callgrind -o $size.callgrind; done
+    for depth in 16 19; do
+        hotsym record -o paths.data -- ./call-paths $depth 1
+        basenc --base16 paths.data >paths-$depth.hex
+        rm paths.data
+    done
+}
+
 part_kprofiler() {
     "$gen/kprofiler_set.py" 2000 kprf-small
     "$gen/kprofiler_set.py" 50000 kprf-large

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-needs long_traces callgrind kprofiler
+needs long_traces callgrind kprofiler tenfold
 report='uftrace report --no-pager -d'
 job trace faster 15 'hotsym top driver.prof -e driver.map' "$report uftrace.data"
 job trace-small faster - 'hotsym top driver-small.prof' "$report uftrace-small.data"
@@ -13,3 +13,6 @@ for name in small clang callers; do
     job callgrind-$name faster 20 "hotsym top $name.callgrind" "callgrind_annotate --auto=no $name.callgrind"
 done
 job kprofiler-10x within - 'hotsym top kprf-10x.{kPrf2,nm}' 'hotsym top kprf-large.{kPrf2,nm}'
+job chrome-10x within - 'hotsym top uftrace.json' 'hotsym top uftrace-tenth.json'
+job callgrind-10x within - 'hotsym top million.callgrind' 'hotsym top tenth.callgrind'
+job recording-text-8x within - 'hotsym top paths-19.hex' 'hotsym top paths-16.hex'
