@@ -143,6 +143,7 @@ struct profile {
     const char *format_summary;
     const char *caveat; // one sentence on what this kind of source cannot hold; or null
     unsigned knows;
+    bool lacks_callers; // it is read as stacks, for the inlined calls, but was recorded without them
     VEC(struct str) files;
     VEC(struct fact) facts;
 
@@ -239,4 +240,10 @@ void durations_merge(struct durations *into, const struct durations *other);
 static inline int64_t value_at(const vec_i64 *column, size_t index)
 {
     return index < column->count ? column->at[index] : 0;
+}
+
+// What to tell people that the file holds, as `enum knows`.
+static inline unsigned profile_records(const struct profile *profile)
+{
+    return profile->knows & ~(profile->lacks_callers ? KNOWS_STACKS : 0U);
 }

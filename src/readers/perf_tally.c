@@ -121,7 +121,8 @@ struct error *perf_tally_finish(struct reading *reading)
     if (first < tally->events.count)
         add_metrics(profile, tally, join_cores(tally, first));
     profile->knows |= KNOWS_COST | KNOWS_STACKS;
-    if (!tally->has_chains)
+    profile->lacks_callers = !tally->has_chains;
+    if (profile->lacks_callers)
         profile->caveat = "It has no call chains, so a total leaves out the functions called; "
                           "record with -g or --call-graph dwarf.";
     else if (tally->without_caller > MAX(tally->with_caller, FEWEST_TO_JUDGE))

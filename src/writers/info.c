@@ -90,7 +90,7 @@ static void add_knowledge(struct info *info, const struct profile *profile)
     };
     SCOPED(out_free) struct out list = {0};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (profile->knows & kinds[i].knows)
+        if (profile_records(profile) & kinds[i].knows)
             out_printf(&list, "%s%s", list.size ? ", " : "", kinds[i].what);
     info_add(info, "Records", cell_text(out_text(&list)));
     list.size = 0;

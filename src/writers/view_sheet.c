@@ -11,15 +11,16 @@ char *metric_phrase(const struct metric *metric, int64_t value)
         cell_words(is_whole ? cell_amount(value / metric->divisor, 1) : cell_amount(value, metric->divisor));
     struct cell_words time = cell_words(metric_cell(metric, value));
     bool has_own_name = !str_equal(metric->name, metric->unit);
+    struct str unit = value == metric->divisor && str_is(metric->unit, "samples") ? STR("sample") : metric->unit;
     if (metric_is_time(metric))
         return has_own_name && !str_is(metric->name, "time")
                    ? memory_printf("%s of %.*s", time.text, STR_ARG(metric->name))
                    : memory_printf("%s", time.text);
     if (metric->seconds > 0)
-        return memory_printf("%s in %s %.*s", time.text, count.text, STR_ARG(metric->unit));
+        return memory_printf("%s in %s %.*s", time.text, count.text, STR_ARG(unit));
     if (has_own_name && !str_is(metric->unit, "count") && !str_is(metric->unit, "events"))
-        return memory_printf("%s %.*s of %.*s", count.text, STR_ARG(metric->unit), STR_ARG(metric->name));
-    return memory_printf("%s %.*s", count.text, STR_ARG(metric->name));
+        return memory_printf("%s %.*s of %.*s", count.text, STR_ARG(unit), STR_ARG(metric->name));
+    return memory_printf("%s %.*s", count.text, STR_ARG(has_own_name ? metric->name : unit));
 }
 
 static void describe_total(const struct view *view, struct sheet *sheet)
@@ -33,7 +34,8 @@ static void describe_total(const struct view *view, struct sheet *sheet)
     AUTO_FREE char *whole = metric_phrase(view->metric, view->whole);
     out_printf(&line, ": %s", view->shows & SHOWS_SELF ? whole : "calls only");
     if (view->metric->sample_count && !str_is(view->metric->unit, "samples"))
-        out_printf(&line, " in %s samples", cell_words(cell_amount(view->metric->sample_count, 1)).text);
+        out_printf(&line, " in %s sample%s", cell_words(cell_amount(view->metric->sample_count, 1)).text,
+                   PLURAL(view->metric->sample_count));
     sheet_heading(sheet, "%.*s", STR_ARG(out_text(&line)));
     AUTO_FREE char *kept = metric_phrase(view->metric, view->total);
     if (view->total != view->whole)

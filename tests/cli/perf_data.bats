@@ -95,6 +95,7 @@ _start;next_token 2'
     scene flat
     same "$(query '[.total, .warnings]' top flat.data "$APP")" '[21,[]]'
     holds "$(hotsym top flat.data "$APP")" 'no call chains'
+    holds "$(hotsym info flat.data "$APP")" 'self cost, threads'
 }
 
 @test "the report says so if most chains lack their callers, and only then" {

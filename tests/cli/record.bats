@@ -194,6 +194,20 @@ has_no_warning() {
     holds "$(hotsym info hotsym.data)" 'signal 15'
 }
 
+@test "a recording can be read while it grows" {
+    mkfifo ready
+    hotsym record -- "$PROGRAMS/counts" spreading >ready 3>&- &
+    read -r <ready
+    local earlier=0 now
+    while kill -0 $! 2>/dev/null; do
+        now=$(calls fork_left)
+        ((now >= earlier))
+        earlier=$now
+    done
+    wait $!
+    same "$(calls fork_left)" 65536
+}
+
 @test "a program that outlives its recording does not write into the next" {
     mkfifo go finished
     hotsym record -- sh -c "'$PROGRAMS/counts' seven; (read x <go; '$PROGRAMS/counts' seven; echo >finished) &" 3>&-

@@ -89,7 +89,7 @@ static void add_records(struct page *page, const struct view *view)
     for (size_t i = 0; i < COUNT_OF(records); i++) {
         const char *otherwise = view->estimated & records[i].estimate ? "estimated" : "no";
         page_pair(page, PAGE_RECORDS, records[i].what, "%s",
-                  view->profile->knows & records[i].knows ? "yes" : otherwise);
+                  profile_records(view->profile) & records[i].knows ? "yes" : otherwise);
     }
     const char *const estimates[] = {view->estimated & SHOWS_SELF ? "self" : NULL,
                                      view->estimated & SHOWS_TOTAL ? "total" : NULL,

@@ -266,6 +266,35 @@ CALLED void patient(void)
     pause();
 }
 
+void fork_right(int depth);
+
+__attribute__((noinline)) void fork_left(int depth)
+{
+    if (depth == 8)
+        usleep(1000);
+    if (depth) {
+        fork_left(depth - 1);
+        fork_right(depth - 1);
+    }
+}
+
+__attribute__((noinline)) void fork_right(int depth)
+{
+    if (depth) {
+        fork_left(depth - 1);
+        fork_right(depth - 1);
+    }
+}
+
+// Every call takes a new path: 2^16 of fork_left.
+void spreading(void)
+{
+    fork_left(0);
+    puts("ready");
+    fflush(stdout);
+    fork_right(16);
+}
+
 int main(int count, char **arguments)
 {
     words = arguments;
