@@ -28,7 +28,7 @@ struct diff {
     size_t run_counts[2];
     double sample_counts[2]; // of each side, for a sampled metric
     bool has_totals, totals_are_estimates;
-    const char *rule; // how the verdicts were reached, in a sentence
+    const char *rule;  // how the verdicts were reached, in a sentence
     const char *doubt; // why some are unknown, and the remedy; or null
     struct change whole;
     VEC(struct diff_row) rows; // largest change first

@@ -31,7 +31,7 @@ struct comparison {
     struct join join;
     struct tally *tallies; // by run
     struct diff_row *rows; // by group
-    vec_u32 unnamed; // groups
+    vec_u32 unnamed;       // groups
     struct figure whole;
     double drift;              // of the whole; 0 for exact counts, which no machine disturbs
     atomic_size_t comparisons; // among which the chance of a false alarm is shared
@@ -201,7 +201,8 @@ static struct change judge_unnamed(const struct comparison *work, bool is_total)
     return judge(work, figure);
 }
 
-// A row that one side lacks may be there without its name, if that side has enough more unnamed cost to hold most of it.
+// A row that one side lacks may be there without its name, if that side has enough more unnamed cost to hold most of
+// it.
 static void withhold_verdicts(struct comparison *work, bool is_total)
 {
     struct change hidden = judge_unnamed(work, is_total);

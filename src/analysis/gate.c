@@ -88,7 +88,8 @@ struct error *gate_slowdown(const struct diff *diff, const struct limit *limit, 
                                          shows_total ? row->total : row->self, limit->text, true, by_self || by_total});
         samples += diff->sample_counts[0] * (double)widest.old / (double)diff->whole.old +
                    diff->sample_counts[1] * (double)widest.new / (double)diff->whole.new;
-        is_in_doubt |= is_over(row->self, VERDICT_UNKNOWN, limit, least) || is_over(row->total, VERDICT_UNKNOWN, limit, least);
+        is_in_doubt |=
+            is_over(row->self, VERDICT_UNKNOWN, limit, least) || is_over(row->total, VERDICT_UNKNOWN, limit, least);
         in_sides[0] |= row->in_old;
         in_sides[1] |= row->in_new;
     }

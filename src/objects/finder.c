@@ -106,7 +106,8 @@ static struct meanings meanings_of(struct finder *finder, const struct spelling 
         const struct name_index *index = index_of(finder, for_people);
         uint32_t i = hash_index_find(&index->first, hash_bytes(spelling->name.at, spelling->name.size), same_text,
                                      index->names.at, &spelling->name);
-        for (; i != NONE && !(meanings.second && meanings.second->symbol->kind == SYMBOL_CODE); i = index->entries.at[i].next)
+        for (; i != NONE && !(meanings.second && meanings.second->symbol->kind == SYMBOL_CODE);
+             i = index->entries.at[i].next)
             if (!only || index->entries.at[i].source == only)
                 consider(&meanings, &index->entries.at[i], spelling);
     }
