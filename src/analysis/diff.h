@@ -19,7 +19,7 @@ struct diff_row {
     struct str symbol;
     struct change self, total; // sizes are in `self`
     bool in_old, in_new;
-    bool is_unnamed; // it holds cost that has no name, or no line or file where rows are those
+    bool is_unnamed; // it may hold what has no name, or no line or file where rows are those
 };
 
 struct diff {

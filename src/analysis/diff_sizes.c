@@ -1,4 +1,4 @@
-// The difference between two binaries, in which every change has a verdict.
+// The difference between two binaries, in which every change is beyond noise.
 #include "analysis/diff.h"
 #include "analysis/join.h"
 
@@ -47,6 +47,27 @@ static enum verdict exact_verdict(struct change change)
     return change.new == change.old ? VERDICT_SAME : change.new > change.old ? VERDICT_MORE : VERDICT_LESS;
 }
 
+// If only one side omits names, it may hold the symbols that it lacks in its unnamed bytes, or at the end of others.
+static void withhold_verdicts(struct diff *diff, const struct sizes *old, const struct sizes *new)
+{
+    bool new_omits = new->source->module->better_symbols, any = false;
+    if (new_omits == !!old->source->module->better_symbols ||
+        new->nesting.levels[new->nesting.depth - 1] != LEVEL_SYMBOL)
+        return;
+    vec_each (row, &diff->rows) {
+        if (!(new_omits ? row->in_new : row->in_old) ||
+            (row->is_unnamed && row->self.verdict == (new_omits ? VERDICT_MORE : VERDICT_LESS))) {
+            row->self.verdict = VERDICT_UNKNOWN;
+            any = true;
+        }
+    }
+    const struct module *module = (new_omits ? new : old)->source->module;
+    if (any)
+        diff->doubt = arena_printf(&diff->arena, "%s may hold symbols that it does not name; %s.", module->path,
+                                   module->better_symbols)
+                          .at;
+}
+
 void diff_sizes(const struct sizes *old, const struct sizes *new, struct diff *diff)
 {
     *diff = (struct diff){.divisor = 1, .run_counts = {1, 1}, .whole = {old->total, new->total}};
@@ -65,8 +86,10 @@ void diff_sizes(const struct sizes *old, const struct sizes *new, struct diff *d
         diff_row_offer_symbol(row, item->function->symbol);
         *(item->run ? &row->self.new : &row->self.old) += values.at[i];
         *(item->run ? &row->in_new : &row->in_old) = true;
+        row->is_unnamed |= !item->function->entry || item->function->entry->flags & SYMBOL_MAY_HIDE;
         row->self.verdict = exact_verdict(row->self);
     }
     free(diff_keep_rows(diff, rows, join.names.count));
+    withhold_verdicts(diff, old, new);
     vec_free(&values);
 }

@@ -135,6 +135,14 @@ program() {
     same "$(verdicts old new)" '0x1234 5000 5020 within noise, a 1001 0 faster, b 0 1001 slower, main 0 0 within noise'
 }
 
+@test "stripping a program does not make its symbols smaller" {
+    program old 1000
+    strip -o stripped old
+    same "$(figure table verdict diff old stripped)" unknown
+    same "$(figure '[no symbol in .rodata]' verdict diff stripped old)" unknown
+    holds "$(hotsym diff old stripped)" 'stripped may hold symbols that it does not name; it is stripped'
+}
+
 @test "check says how much it could not check by function" {
     printf 'main;a 750\nmain;0x1234 250\n' >part
     printf 'main;a 995\nmain;0x1234 5\n' >most
