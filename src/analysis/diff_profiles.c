@@ -201,8 +201,7 @@ static struct change judge_unnamed(const struct comparison *work, bool is_total)
     return judge(work, figure);
 }
 
-// A row that one side lacks may be there without its name, if that side has enough more unnamed cost to hold most of
-// it.
+// A row that one side lacks may be there without its name, if that side's extra unnamed cost is half of it or more.
 static void withhold_verdicts(struct comparison *work, bool is_total)
 {
     struct change hidden = judge_unnamed(work, is_total);

@@ -90,7 +90,8 @@ const struct command diff_command = {
     .usage = "OLD NEW [OPTION...] | --old FILE... --new FILE... [OPTION...]",
     .description =
         "Compares two profiles, or the sizes in two programs or maps, in absolute units. Functions are joined by name, "
-        "across clone suffixes. Each row of a profile has a verdict: slower, faster or within noise.\n"
+        "across clone suffixes. Each row of a profile has a verdict: slower, faster or within noise; or "
+        "unknown, if one side may hold it without its name.\n"
         "Each profile after --old or --new is one run, and several runs let the verdict allow for a noisy machine. "
         "-o FILE.html draws a differential flame graph, and --format markdown suits a pull request.",
     .examples = "hotsym diff old.data new.data\nhotsym diff --old old/app old/gmon.out --new new/app "
