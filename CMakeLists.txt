@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(hotsym VERSION 1.0.0 LANGUAGES C CXX
         DESCRIPTION "Names the addresses in profiles, traces and logs, and shows where time and bytes went")
 
@@ -6,7 +6,6 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Debug or RelWithDebInfo" FORCE)
 endif()
 option(HOTSYM_TESTS "Build the unit tests" OFF)
-option(HOTSYM_WERROR "Treat warnings as errors" OFF)
 option(HOTSYM_FUZZ "Build the fuzzer; needs Clang" OFF)
 set(HOTSYM_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 

@@ -5,17 +5,15 @@ pkg_check_modules(packaged REQUIRED IMPORTED_TARGET libelf libdw libisal libzstd
 find_library(MD_LIBRARY libmd.a REQUIRED)
 find_library(IBERTY_LIBRARY libiberty.a REQUIRED)
 
-# Any LLVM from 14 on will do, but Debian 12's default one predates the names that Clang 18 and C++20 produce.
-foreach(llvm_config ${HOTSYM_LLVM_CONFIG} llvm-config-19 llvm-config)
-  execute_process(COMMAND ${llvm_config} --includedir OUTPUT_VARIABLE llvm_headers OUTPUT_STRIP_TRAILING_WHITESPACE)
-  execute_process(COMMAND ${llvm_config} --libdir OUTPUT_VARIABLE llvm_libraries OUTPUT_STRIP_TRAILING_WHITESPACE)
-  set(LLVM_DEMANGLE_LIBRARY ${llvm_libraries}/libLLVMDemangle.a)
-  if(EXISTS ${LLVM_DEMANGLE_LIBRARY})
-    break()
-  endif()
-endforeach()
-if(NOT EXISTS ${LLVM_DEMANGLE_LIBRARY})
-  message(FATAL_ERROR "libLLVMDemangle.a is missing: install llvm-19-dev, or set HOTSYM_LLVM_CONFIG to an llvm-config")
+# LLVM's C++ interfaces change with each major version.
+find_program(HOTSYM_LLVM_CONFIG NAMES llvm-config-22 llvm-config)
+execute_process(COMMAND ${HOTSYM_LLVM_CONFIG} --version --includedir --libdir OUTPUT_VARIABLE llvm ERROR_QUIET)
+string(REPLACE "\n" ";" llvm "${llvm}")
+list(POP_FRONT llvm llvm_version llvm_headers llvm_libraries)
+set(LLVM_DEMANGLE_LIBRARY ${llvm_libraries}/libLLVMDemangle.a)
+if(NOT llvm_version VERSION_GREATER_EQUAL 22 OR NOT EXISTS ${LLVM_DEMANGLE_LIBRARY})
+  unset(HOTSYM_LLVM_CONFIG CACHE) # so that the next run looks again
+  message(FATAL_ERROR "hotsym needs LLVM 22's libLLVMDemangle.a: install llvm-22-dev, or set HOTSYM_LLVM_CONFIG")
 endif()
 
 add_library(dependencies INTERFACE)

@@ -1,6 +1,16 @@
 # How our own code is compiled. The recorder, which runs inside other programs, takes only `warnings`.
-set(CMAKE_C_STANDARD 11)
-set(CMAKE_CXX_STANDARD 17)
+set(least_GNU 16)
+set(least_Clang 22)
+foreach(compiler CMAKE_C_COMPILER CMAKE_CXX_COMPILER)
+  if(NOT ${compiler}_VERSION VERSION_GREATER_EQUAL "${least_${${compiler}_ID}}")
+    message(FATAL_ERROR "hotsym needs GCC ${least_GNU} or Clang ${least_Clang}, but ${${compiler}} is version "
+                        "${${compiler}_VERSION}; set CC and CXX, and configure a new build folder")
+  endif()
+endforeach()
+
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_C_FLAGS_RELEASE "-O2")
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
@@ -9,7 +19,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_library(warnings INTERFACE)
 target_compile_options(warnings INTERFACE -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wvla
-                       -Wno-missing-field-initializers $<$<BOOL:${HOTSYM_WERROR}>:-Werror>)
+                       -Wno-missing-field-initializers)
 
 add_library(flags INTERFACE)
 target_link_libraries(flags INTERFACE warnings)

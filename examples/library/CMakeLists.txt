@@ -1,5 +1,5 @@
 # cmake -B build -DCMAKE_PREFIX_PATH=WHERE_HOTSYM_IS_INSTALLED && cmake --build build
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(hotsym_examples C)
 find_package(hotsym 1.0 REQUIRED)
 

@@ -1,4 +1,4 @@
-// The scripts and styles under web/src, which web/web.cmake turns into C.
+// The scripts and styles under web/src. web/web.cmake joins each script with its imports.
 #pragma once
 
 #include "base/str.h"

@@ -52,9 +52,9 @@ llvm() {
 
 @test "links act as the tools, under a toolchain's names too" {
     ln -sf "$HOTSYM" arm-none-eabi-addr2line
-    ln -sf "$HOTSYM" llvm-symbolizer-19
+    ln -sf "$HOTSYM" llvm-symbolizer-22
     same "$(./arm-none-eabi-addr2line -s -e app "$inner")" util.h:5
-    holds "$(./llvm-symbolizer-19 -s "app $inner")" $'inner\nutil.h:5:5'
+    holds "$(./llvm-symbolizer-22 -s "app $inner")" $'inner\nutil.h:5:5'
 }
 
 @test "each answer comes before the next question is read" {

@@ -11,7 +11,7 @@ compile() {
     python3 "$BATS_TEST_DIRNAME/maps_program.py" "$1"
     "${@:2}" -O2 -c part?.c classes.cc
     rm -f libparts.a
-    llvm-ar-19 rc libparts.a part2.o part3.o
+    llvm-ar-22 rc libparts.a part2.o part3.o
 }
 
 sections() {
@@ -42,14 +42,14 @@ sections() {
     echo '#include <iostream>
         int main() { std::cout << 1.5 << std::endl; }' | g++ -O2 -xc++ -c - -o app.o
     for linker in bfd:30 gold:30 lld:95 mold:95; do
-        g++ -static -B/usr/lib/llvm-19/bin -fuse-ld="${linker%:*}" -Wl,-Map=app.map app.o -o app
+        g++ -static -B/usr/lib/llvm-22/bin -fuse-ld="${linker%:*}" -Wl,-Map=app.map app.o -o app
         agree app.map app "${linker#*:}" 101
     done
 }
 
 @test "Thumb code, by GNU ld and lld" {
-    compile 4 clang-19 --target=thumbv7m-none-eabi -ffunction-sections -fno-exceptions
-    for linker in arm-none-eabi-ld ld.lld-19; do
+    compile 4 clang-22 --target=thumbv7m-none-eabi -ffunction-sections -fno-exceptions
+    for linker in arm-none-eabi-ld ld.lld-22; do
         $linker -e main -Map=app.map --gc-sections classes.o part0.o part1.o libparts.a -o app
         agree app.map app 95
     done
@@ -57,8 +57,8 @@ sections() {
 
 @test "lld-link, with /map and /lldmap" {
     for target in x86_64:140000000 i686:400000; do
-        compile 5 clang-19 --target="${target%:*}-pc-windows-msvc" -ffunction-sections -gcodeview -g
-        lld-link-19 /nodefaultlib /entry:main /subsystem:console /debug /opt:ref,noicf /map:app.map /lldmap:app.lldmap \
+        compile 5 clang-22 --target="${target%:*}-pc-windows-msvc" -ffunction-sections -gcodeview -g
+        lld-link-22 /nodefaultlib /entry:main /subsystem:console /debug /opt:ref,noicf /map:app.map /lldmap:app.lldmap \
             /out:app.exe classes.o part0.o part1.o libparts.a
         agree app.map app.exe 95
         agree "app.lldmap@${target#*:}" app.exe 95

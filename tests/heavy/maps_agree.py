@@ -15,7 +15,7 @@ def output_of(*command: str, feed: str = "") -> str:
 
 
 def code_addresses(binary: str, step: int) -> list[int]:
-    rows = [line.split() for line in output_of("llvm-objdump-19", "-h", binary).splitlines()]
+    rows = [line.split() for line in output_of("llvm-objdump-22", "-h", binary).splitlines()]
     spans = [(int(row[3], 16), int(row[2], 16)) for row in rows if row[-1:] == ["TEXT"]]
     return [address for start, size in spans for address in range(start, start + size, step)]
 

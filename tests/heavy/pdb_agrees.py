@@ -25,7 +25,7 @@ def frames(symbolizer: list[str], program: str, addresses: list[int]) -> list[li
 
 
 def check_symbols(hotsym: str, program: str, pdb: str) -> list[tuple[int, int]]:
-    dump = output("llvm-pdbutil-19", "dump", "--symbols", "--publics", pdb)
+    dump = output("llvm-pdbutil-22", "dump", "--symbols", "--publics", pdb)
     procedures = [(TEXT + int(offset), int(size)) for offset, size in
                   re.findall(r"S_[GL]PROC32 .*\n.*addr = 0001:(\d+), code size = (\d+)", dump)]
     publics = [(TEXT + int(offset), name) for name, offset in
@@ -48,8 +48,8 @@ def main(hotsym: str, program: str, pdb: str) -> None:
     addresses = [start + rng.randrange(size) for start, size in chosen]
     ours = frames([hotsym, "as", "llvm-symbolizer"], program, addresses)
     # It ignores the PDB of a program that has any DWARF, as this one has from its runtime library.
-    output("llvm-objcopy-19", "--wildcard", "--remove-section=.debug_*", program, "plain.exe")
-    theirs = frames(["llvm-symbolizer-19"], "plain.exe", addresses)
+    output("llvm-objcopy-22", "--wildcard", "--remove-section=.debug_*", program, "plain.exe")
+    theirs = frames(["llvm-symbolizer-22"], "plain.exe", addresses)
     wrong = [(hex(address), a, b) for address, a, b in zip(addresses, ours, theirs, strict=True) if a[:len(b)] != b]
     assert not wrong, (len(wrong), wrong[:3])
     assert sum(len(b) > 1 for b in theirs) > len(theirs) / 4

@@ -79,7 +79,7 @@ annotated() {
 }
 
 @test "clang -ftime-trace: totals equal its own" {
-    for clang in clang++ clang++-19; do
+    for clang in clang++ clang++-22; do
         $clang -ftime-trace -ftime-trace-granularity=0 -c "$SOURCE" -o calls.o
         hotsym top calls.json --format json >ours.json
         same "$(jq -c .warnings ours.json)" '[]'

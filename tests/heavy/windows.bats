@@ -23,7 +23,7 @@ END
 
 @test "procedures, publics, lines and inlined calls equal llvm-pdbutil's and llvm-symbolizer's" {
     library=$(dirname "$(x86_64-w64-mingw32-g++-win32 -print-libgcc-file-name)")
-    program | clang++-19 --target=x86_64-w64-mingw32 -O2 -w -g -gcodeview -xc++ - -o app.exe -fuse-ld=lld -Wl,--pdb=app.pdb \
+    program | clang++-22 --target=x86_64-w64-mingw32 -O2 -w -g -gcodeview -xc++ - -o app.exe -fuse-ld=lld -Wl,--pdb=app.pdb \
         -isystem "$library/include/c++" -isystem "$library/include/c++/x86_64-w64-mingw32" -L "$library"
     python3 "$ROOT/tests/heavy/pdb_agrees.py" "$HOTSYM" app.exe app.pdb
 }
@@ -37,20 +37,20 @@ END
 
 @test "MSVC names come out as llvm-undname has them" {
     python3 "$ROOT/bench/generators/gen_msvc_names.py" | head -n 601 |
-        clang-19 --target=x86_64-pc-windows-msvc -xc++ -c -o names.obj -
-    llvm-nm-19 -j names.obj | grep '^?' >mangled
+        clang-22 --target=x86_64-pc-windows-msvc -xc++ -c -o names.obj -
+    llvm-nm-22 -j names.obj | grep '^?' >mangled
     same "$(wc -l <mangled)" 3000
-    llvm-undname-19 <mangled | grep -v -e '^?' -e '^$' >want
+    llvm-undname-22 <mangled | grep -v -e '^?' -e '^$' >want
     hotsym demangle <mangled | diff - want
 }
 
 @test "as llvm-symbolizer, MSVC names have the real one's form" {
     python3 "$ROOT/bench/generators/gen_msvc_names.py" | head -n 41 |
-        clang-19 --target=x86_64-pc-windows-msvc -xc++ -g -gcodeview -c -o names.obj -
-    lld-link-19 /dll /noentry /nodefaultlib /debug /force /opt:noref /map:names.map names.obj
+        clang-22 --target=x86_64-pc-windows-msvc -xc++ -g -gcodeview -c -o names.obj -
+    lld-link-22 /dll /noentry /nodefaultlib /debug /force /opt:noref /map:names.map names.obj
     awk '$1 ~ /^0001:/ && $2 ~ /^\?/ {print "0x" $3}' names.map >addresses
     [[ $(wc -l <addresses) -gt 100 ]]
-    llvm-symbolizer-19 --obj=names.dll <addresses >want
+    llvm-symbolizer-22 --obj=names.dll <addresses >want
     hotsym as llvm-symbolizer --obj=names.dll <addresses | diff - want
 }
 

@@ -1,7 +1,6 @@
-// The one file that knows LLVM's interfaces, as they are in versions 14 to 19.
+// The one file that knows LLVM's interfaces.
 #include "symbols/demangle/llvm.h"
 
-#include <llvm/Config/llvm-config.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Demangle/ItaniumDemangle.h>
 
@@ -140,9 +139,5 @@ char *llvm_demangle_itanium(const char *name, size_t size, size_t most_bytes)
 
 char *llvm_demangle_msvc(const char *name, size_t size, size_t *used)
 {
-#if LLVM_VERSION_MAJOR >= 17
     return llvm::microsoftDemangle({name, size}, used, nullptr);
-#else
-    return llvm::microsoftDemangle(std::string(name, size).c_str(), used, nullptr, nullptr, nullptr);
-#endif
 }

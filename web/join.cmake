@@ -1,8 +1,8 @@
-# cmake -DOUTPUT=FILE.c -P embed.cmake: writes the constants of src/writers/assets.h.
+# cmake -DSCRIPT=NAME.js -DOUTPUT=FILE -P join.cmake: makes one file of a script in src.
 #
 # A script is joined with the modules that it imports, each once and before its first user. They then share one scope,
 # so their top-level names must differ, and imports cannot rename.
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 
 function(append_file name)
   if(name IN_LIST seen)
@@ -21,16 +21,5 @@ function(append_file name)
   set(seen ${seen} PARENT_SCOPE)
 endfunction()
 
-function(embed constant name)
-  append_file(${name})
-  string(HEX "${joined}" bytes)
-  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
-  file(APPEND ${OUTPUT} "static const unsigned char ${constant}_bytes[] = {${bytes}};\n"
-       "const struct str ${constant} = {(const char *)${constant}_bytes, sizeof ${constant}_bytes};\n")
-endfunction()
-
-file(WRITE ${OUTPUT} "#include \"writers/assets.h\"\n")
-embed(page_script main.js)
-embed(page_style page.css)
-embed(svg_script svg.js)
-embed(svg_style svg.css)
+append_file(${SCRIPT})
+file(WRITE ${OUTPUT} "${joined}")
