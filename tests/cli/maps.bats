@@ -58,3 +58,10 @@ MAPS=$DATA/maps
     run hotsym info "$MAPS/sensor.map"
     [[ $output =~ Format\ +gnu-ld-map.*Module\ +sensor.elf.*Machine\ +Arm.*Functions\ +4.*Regions\ +2.*Sound\ +yes ]]
 }
+
+@test "a static destructor is not named after the section .text.exit" {
+    echo 'volatile int v; __attribute__((destructor)) static void leave(void) { v = 1; } int main(void) { return 0; }' |
+        gcc -xc -O2 -no-pie -Wl,-Map=app.map -o app -
+    holds "$(<app.map)" ' .text.exit '
+    same "$(query .symbol addr -e app.map "$(nm app | awk '$3 == "leave" { print $1 }')")" null
+}

@@ -38,11 +38,12 @@ void piece_close(struct piece_reader *reader)
             symbols->at[i].flags |= SYMBOL_WEAK;
 }
 
-// Xtensa keeps the constants of f in .literal.f, and GNU ld its veneers in .text.__stub.
+// Xtensa keeps the constants of f in .literal.f, and GNU ld its veneers in .text.__stub. GCC gathers all static
+// destructors in .text.exit, whereas the C library's function of that name would have been listed.
 static void name_after_piece(struct piece_reader *reader, struct str name)
 {
     const struct piece *piece = &reader->piece;
-    if (!name.size || str_is(reader->part->units.at[piece->unit].object, "linker stubs"))
+    if (!name.size || str_is(piece->name, ".text.exit") || str_is(reader->part->units.at[piece->unit].object, "linker stubs"))
         return;
     if (str_starts(piece->name, ".literal"))
         name = JOIN(&reader->part->arena, name, STR(".literal"));
