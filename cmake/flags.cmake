@@ -26,7 +26,7 @@ target_link_libraries(flags INTERFACE warnings)
 # Sums of figures from a file may wrap; the loader refuses a profile in which they did.
 target_compile_options(flags INTERFACE -fwrapv -ffunction-sections -fdata-sections -fstack-protector-strong
                        -fno-math-errno)
-target_link_options(flags INTERFACE -static-libstdc++ -static-libgcc LINKER:--gc-sections,--as-needed,-z,relro)
+target_link_options(flags INTERFACE -static-libstdc++ -static-libgcc LINKER:--build-id,--gc-sections,--as-needed,-z,relro)
 if(HOTSYM_SANITIZE)
   target_compile_options(flags INTERFACE -fsanitize=${HOTSYM_SANITIZE} -fno-sanitize-recover=all -g1)
   target_link_options(flags INTERFACE -fsanitize=${HOTSYM_SANITIZE})

@@ -5,5 +5,5 @@ target_link_libraries(hotsym-recorder PRIVATE warnings Threads::Threads ${CMAKE_
 target_compile_definitions(hotsym-recorder PRIVATE _GNU_SOURCE _FILE_OFFSET_BITS=64)
 target_compile_options(hotsym-recorder PRIVATE -O2 -fno-strict-aliasing)
 # Binding lazily would take a large stack in a hook.
-target_link_options(hotsym-recorder PRIVATE LINKER:-z,now,-z,relro,--as-needed)
+target_link_options(hotsym-recorder PRIVATE LINKER:--build-id,-z,now,-z,relro,--as-needed)
 set_target_properties(hotsym-recorder PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -29,11 +29,16 @@ main"
 
 @test "the C++ library's names come out as nm -C has them, on any number of threads" {
     library=$(g++ -print-file-name=libstdc++.so)
-    nm -Dp "$library" >mangled
-    nm -DpC "$library" >want
+    paste <(nm -Dp "$library") <(nm -DpC "$library") | grep -vP '\t.* _Z' >known # nm gives up on `requires`
+    cut -f1 known >mangled
+    cut -f2 known >want
     [[ $(grep -c _Z mangled) -gt 1000 ]]
     hotsym demangle <mangled | diff - want
     HOTSYM_THREADS=1 hotsym demangle <mangled | diff - want
+}
+
+@test "a constraint that GCC 16 mangles is shown" {
+    same "$(hotsym demangle _Z4drawIiEvT_Q8integralIS0_E)" 'void draw<int>(int) requires integral<int>'
 }
 
 @test "c++filt's -t and -p mean the same" {

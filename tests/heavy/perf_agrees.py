@@ -29,6 +29,8 @@ got: Counter[Key] = Counter()
 for row in json.loads(output('hotsym top --metric samples --no-inlines --format json'))['rows']:
     module = row['module'].replace('unmapped memory', '[unknown]')
     keys = [key(module, name) for name in [row['symbol'], *row['aliases']]]
+    if module == '[vdso]' and all(name is None for place, name in want if place == module):
+        keys = [(module, None)]  # perf names nothing there without its cache
     got[next((candidate for candidate in keys if candidate in want), keys[0])] += row['self']
 
 assert sum(want.values()) > 50, want
