@@ -97,13 +97,16 @@ static struct source *stand_in(struct target *target, const struct binary *binar
     return binary->may_be_program ? only : NULL;
 }
 
-// A stripped program on the disk leads to the given file that has its build ID.
+// A stripped program on the disk leads to the given file that has its build ID or, if it has none, its code.
 static struct source *search(struct target *target, const struct binary *binary)
 {
     struct source *found = target->may_search ? catalog_search(target->catalog, &binary->wanted) : NULL;
     vec_each (source, &target->catalog->sources) {
-        if (found && (*source)->is_given &&
-            identity_match(&(*source)->module->identity, &found->module->identity) == MATCH_YES)
+        if (!found || !(*source)->is_given)
+            continue;
+        const struct module *given = (*source)->module, *own = found->module;
+        if (own->identity.kind ? identity_match(&given->identity, &own->identity) == MATCH_YES
+                               : own->better_symbols && modules_have_same_code(given, own))
             return *source;
     }
     return found;
@@ -127,7 +130,7 @@ static struct source *namesake(const struct target *target, const struct binary 
         const struct binary *other = *entry;
         if (other->binding == BOUND && other->source &&
             str_equal(path_base_name(other->wanted.path), binary->wanted.path) &&
-            identity_match(&other->source->module->identity, &binary->wanted.identity) != MATCH_NO)
+            module_identity_match(other->source->module, &binary->wanted.identity) != MATCH_NO)
             return other->source;
     }
     return NULL;

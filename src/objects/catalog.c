@@ -251,19 +251,29 @@ enum match module_name_match(const struct module *module, struct str path)
     return MATCH_NO;
 }
 
-struct error *catalog_check_build(const struct catalog *catalog, const struct source *source,
-                                  const struct wanted *wanted)
+struct error *catalog_refuse_build(const struct catalog *catalog, struct error *error)
 {
-    const struct module *module = source->module;
-    if (identity_match(&module->identity, &wanted->identity) != MATCH_NO)
-        return NULL;
-    struct error *error = error_new(ERROR_MISMATCH, "%s is another build than %.*s: its %s is %s, not %s", module->path,
-                                    STR_ARG(wanted->path), identity_kind_name(&module->identity),
-                                    identity_text(&module->identity).hex, identity_text(&wanted->identity).hex);
     if (!catalog->search.force)
         return error_hint(error, "pass the build that matches, or --force to use this one anyway");
     messages_demote(catalog->messages, error_hint(error, "its names may be wrong"));
     return NULL;
+}
+
+struct error *catalog_check_build(const struct catalog *catalog, const struct source *source,
+                                  const struct wanted *wanted)
+{
+    const struct module *module = source->module;
+    if (module_identity_match(module, &wanted->identity) != MATCH_NO)
+        return NULL;
+    return catalog_refuse_build(catalog, error_new(ERROR_MISMATCH, "%s is another build than %.*s: its %s is %s, not %s", module->path,
+                                    STR_ARG(wanted->path), identity_kind_name(&wanted->identity),
+                                    module->identity.kind ? identity_text(&module->identity).hex : "absent", identity_text(&wanted->identity).hex));
+}
+
+struct error *source_misses_starts(const struct source *source)
+{
+    return error_new(ERROR_MISMATCH, "%s is another build: its functions do not start at the recorded addresses",
+                     source->module->path);
 }
 
 struct error *catalog_match(struct catalog *catalog, const struct wanted *wanted, struct source **match)
@@ -274,7 +284,7 @@ struct error *catalog_match(struct catalog *catalog, const struct wanted *wanted
         if (!(*entry)->is_given)
             continue;
         const struct module *module = (*entry)->module;
-        enum match by_identity = identity_match(&module->identity, &wanted->identity);
+        enum match by_identity = module_identity_match(module, &wanted->identity);
         enum match by_name = module_name_match(module, wanted->path);
         int fit = by_identity == MATCH_YES || by_name ? 3 * (int)by_identity + (int)by_name : 0;
         if (fit > best) {

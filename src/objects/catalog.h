@@ -88,3 +88,9 @@ struct source *catalog_search(struct catalog *catalog, const struct wanted *want
 
 // Settles where a source was loaded, unless the user has said.
 void source_infer_bias(struct source *source, uint64_t bias);
+
+// Gives an error about another build its remedy. With --force it becomes a warning, and the result is null.
+struct error *catalog_refuse_build(const struct catalog *catalog, struct error *error);
+
+// That error, for a source that fails module_refutes_start.
+struct error *source_misses_starts(const struct source *source);

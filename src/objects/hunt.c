@@ -25,7 +25,7 @@ void hunt_try(struct hunt *hunt, const char *path_format, ...)
             error_free(error);
         return;
     }
-    enum match match = identity_match(&module->identity, &hunt->identity);
+    enum match match = module_identity_match(module, &hunt->identity);
     if (match != MATCH_NO)
         match = hunt->judge ? hunt->judge(hunt, module) : MATCH_YES;
     if (match == MATCH_NO && !hunt->other_build)

@@ -98,6 +98,30 @@ static struct error *infer_bases(const struct profile *profile, struct catalog *
     return catalog_infer_bases(catalog, addresses.at, addresses.count);
 }
 
+// Without a build ID, a recorded start of a function that lies inside one still proves that the build is another.
+static struct error *check_starts(struct profile *profile, const struct catalog *catalog)
+{
+    AUTO_FREE bool *is_refuted = NEW(bool, profile->images.count);
+    vec_each (site, &profile->sites) {
+        const struct image *image = &profile->images.at[site->image];
+        uint64_t link;
+        if (site->is_start && image->source && !image->identity.kind && site_locate(profile, catalog, site, &link))
+            is_refuted[site->image] |= module_refutes_start(image->source->module, link);
+    }
+    vec_each (image, &profile->images) {
+        if (!is_refuted[image - profile->images.at])
+            continue;
+        struct error *error = source_misses_starts(image->source);
+        if (image->source->is_given) {
+            TRY(catalog_refuse_build(catalog, error));
+        } else {
+            messages_demote(catalog->messages, error_hint(error, "it is not used; pass the build that ran with -e"));
+            image->source = NULL;
+        }
+    }
+    return NULL;
+}
+
 struct error *profile_bind(struct profile *profile, struct catalog *catalog)
 {
     for (size_t i = 1; i < profile->images.count; i++) {
@@ -123,5 +147,6 @@ struct error *profile_bind(struct profile *profile, struct catalog *catalog)
                           "pass the binary with -e to be sure",
                           image->source->module->path);
     }
+    TRY(check_starts(profile, catalog));
     return infer_bases(profile, catalog);
 }

@@ -99,6 +99,26 @@ const struct symbol *module_code_at(const struct module *module, uint64_t addres
     return symbol && symbol->kind == SYMBOL_CODE ? symbol : NULL;
 }
 
+enum match module_identity_match(const struct module *module, const struct identity *recorded)
+{
+    if (recorded->kind == IDENTITY_BUILD_ID && !module->identity.kind && strcmp(module->format, "elf") == 0)
+        return MATCH_NO;
+    return identity_match(&module->identity, recorded);
+}
+
+bool modules_have_same_code(const struct module *a, const struct module *b)
+{
+    const struct section *in_a = module_section_named(a, ".text"), *in_b = module_section_named(b, ".text");
+    return in_a && in_b && in_a->contents.size && in_a->address == in_b->address &&
+           str_equal(in_a->contents, in_b->contents);
+}
+
+bool module_refutes_start(const struct module *module, uint64_t address)
+{
+    const struct symbol *symbol = module_code_at(module, address);
+    return symbol && address - symbol->address > 1 && !(symbol->flags & SYMBOL_MAY_HIDE); // 1 is a Thumb bit
+}
+
 bool module_holds(const struct module *module, uint64_t address)
 {
     return module_section_at(module, address) || symtab_find(&module->symtab, address);

@@ -199,3 +199,12 @@ const struct symbol *place_lines_symbol(const struct place *place);
 
 // The file and line that define a data symbol, as far as they are known. The first call may read all the debug data.
 struct frame module_data_definition(const struct module *module, const struct symbol *symbol);
+
+// Whether it is the build that had this identity. Stripping keeps a build ID, so an ELF file without one is not.
+enum match module_identity_match(const struct module *module, const struct identity *recorded);
+
+// As a program and its stripped copy have. This stands in for a build ID where the linker wrote none.
+bool modules_have_same_code(const struct module *a, const struct module *b);
+
+// Whether the symbols show that no function starts at this address, as it lies inside one.
+bool module_refutes_start(const struct module *module, uint64_t address);

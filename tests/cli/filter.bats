@@ -46,11 +46,14 @@ setup() {
     run ! grep -q 'warning' messages
 }
 
-@test "a stripped program is matched to its symbols by build ID, by folder, or as the only file" {
-    strip -o shipped app
-    ./shipped give-up 2>log
-    named -e app
-    has "give_up\+.*$(at give_up)"
+@test "a stripped program is matched to its symbols by build ID or code, by folder, or as the only file" {
+    for style in none sha1; do
+        build gcc app -rdynamic -Wl,--build-id=$style
+        strip -o shipped app
+        ./shipped give-up 2>log
+        named -e app
+        has "give_up\+.*$(at give_up)"
+    done
     mkdir symbols
     cp app symbols/shipped
     rm shipped
@@ -72,6 +75,16 @@ setup() {
     run --separate-stderr hotsym filter --strict <<<"./app(+0x$(printf %x $(($(symbol "$BATS_FILE_TMPDIR/app" race) + 1)))) [0x1000]"
     same "$status" 1
     holds "$stderr" '1 address in ./app left unnamed: no function lies there; it is stripped'
+}
+
+@test "a program without a build ID is not the one whose ID the log gives" {
+    build gcc app -Wl,--build-id=none
+    echo "    #0 0x1 (app+$(symbol app load)) (BuildId: 0123456789abcdef)" >log
+    named -e app
+    cmp named log
+    holds "$(<messages)" 'its build ID is absent, not 0123456789abcdef'
+    named
+    cmp named log
 }
 
 @test "another build ID stops the naming of that module alone, with one warning" {

@@ -110,12 +110,28 @@ has_no_warning() {
         'first>helper [first.so]:4 main>plugins:1 other>helper [other.so]:2 plugins>first:2 plugins>other:1'
 }
 
-@test "a program that was rebuilt since is not used for names" {
-    cp "$PROGRAMS/counts" app
-    hotsym record -- ./app seven
-    cp "$PROGRAMS/virtual_clock" app
-    same "$(query '[.rows[].symbol] | unique' top hotsym.data)" '[null]'
-    refused 'build' top hotsym.data -e app
+# build_app STYLE SOURCE: with that style of build ID
+build_app() {
+    gcc -xc -finstrument-functions -Wl,--build-id="$1" -o app - <<<"$2 int main(void) { return first(); }"
+}
+
+@test "a program that was rebuilt since is not used for names, with a build ID or without" {
+    for styles in 'sha1 sha1' 'sha1 none' 'none none'; do
+        build_app "${styles% *}" 'int first(void) { return 0; }'
+        hotsym record -- ./app
+        build_app "${styles#* }" 'volatile int v; int other(void) { return v + v + v + v; } int first(void) { return 0; }'
+        same "$(query '[.rows[].symbol] | unique' top hotsym.data)" '[null]'
+        refused 'another build' top hotsym.data -e app
+        same "$(figure other calls top hotsym.data -e app --force)" 2
+    done
+}
+
+@test "without a build ID, a newer program whose functions start alike is warned of" {
+    build_app none 'int first(void) { return 0; }'
+    hotsym record -- ./app
+    has_no_warning
+    touch -d '1 minute' app
+    holds "$(query '.warnings[]' top hotsym.data)" 'has changed since'
 }
 
 @test "signals that arrive inside the hooks lose no call, on either stack" {

@@ -5,23 +5,10 @@ enum { LEAST_IMAGE_ALIGNMENT = 128 };
 // A recorded address is the first byte of a function, so one in the middle proves that the build is another.
 static bool fits(const struct recording *recording, const struct module *module, uint64_t bias)
 {
-    vec_each (path, &recording->paths) {
-        uint64_t address = recording_figures(recording, path).function - bias;
-        const struct symbol *symbol = path->depth ? module_code_at(module, address) : NULL;
-        if (symbol && symbol->address != address && !(symbol->flags & SYMBOL_MAY_HIDE))
+    vec_each (path, &recording->paths)
+        if (path->depth && module_refutes_start(module, recording_figures(recording, path).function - bias))
             return false;
-    }
     return bias % LEAST_IMAGE_ALIGNMENT == 0;
-}
-
-static struct error *refuse_build(const struct catalog *catalog, const struct module *module)
-{
-    struct error *error = error_new(
-        ERROR_MISMATCH, "%s is another build: its functions do not start at the recorded addresses", module->path);
-    if (!catalog->search.force)
-        return error_hint(error, "pass the build that was recorded, or --force to use this one anyway");
-    messages_demote(catalog->messages, error_hint(error, "its names may be wrong"));
-    return NULL;
 }
 
 static struct error *place_source(const struct recording *recording, const struct recorded_module *firmware,
@@ -32,7 +19,8 @@ static struct error *place_source(const struct recording *recording, const struc
     if (!anchor && catalog->sources.count > 1)
         return NULL; // a boot loader or a ROM
     struct wanted wanted = {STR("firmware"), identity_from_bytes(IDENTITY_BUILD_ID, firmware->build_id)};
-    TRY(catalog_check_build(catalog, source, &wanted));
+    if (module->identity.kind) // a linker script may bury the note in a section of data
+        TRY(catalog_check_build(catalog, source, &wanted));
     if (!anchor && source->base_kind == BASE_AUTO)
         return NULL;
     uint64_t bias = anchor && source->base_kind != BASE_GIVEN ? firmware->anchor - anchor->address : source->bias;
@@ -40,7 +28,7 @@ static struct error *place_source(const struct recording *recording, const struc
         return error_hint(error_new(ERROR_MISMATCH, "the firmware lay elsewhere than in the recording before it"),
                           "read them one at a time");
     if (!fits(recording, module, bias) || (anchor && anchor->address + bias != firmware->anchor))
-        return refuse_build(catalog, module);
+        return catalog_refuse_build(catalog, source_misses_starts(source));
     if (bias && source->base_kind != BASE_GIVEN)
         messages_note(catalog->messages, "%s ran at %#" PRIx64, module->path, module->base + bias);
     source_infer_bias(source, bias);
