@@ -104,7 +104,7 @@ struct propagation {
         uint32_t low;       // 0 until visited
         uint32_t component; // its first row plus one; 0 until finished
         double per_call;    // what one call from outside the component costs
-    } * vertices;
+    } *vertices;
     VEC(struct visit { uint32_t row, edge, number; }) path;
     vec_u32 open;
     uint32_t visited, cycles;

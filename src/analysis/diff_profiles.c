@@ -134,7 +134,7 @@ static struct change judge(const struct comparison *work, struct figure figure)
     struct change change = {mean_of(&figure.sides[0]), mean_of(&figure.sides[1])};
     double difference = fabs((double)change.new - (double)change.old);
     bool is_real =
-        change.new != change.old &&is_comparison(work, &figure) &&
+        change.new != change.old && is_comparison(work, &figure) &&
         noise_chance(&figure.sides[0], &figure.sides[1], work->drift) * (double)work->comparisons < false_alarm_chance;
     if (diff->metric->basis == BASIS_TIMED && work->count == 2)
         is_real &= difference >= least_timed_change * (double)change.old &&

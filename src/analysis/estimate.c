@@ -14,7 +14,7 @@ struct estimate {
         uint32_t main_branch; // at the end of its chain of heaviest callers
         uint32_t heaviest;    // of the edges into it; NONE if there is none
         double weight;        // of all those edges
-    } * states;
+    } *states;
     int64_t least;
     uint32_t suffix[MOST_SPLITS]; // the rows that have been climbed from
 };

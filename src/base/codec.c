@@ -17,7 +17,7 @@ struct decoder {
             struct inflate_state stream;
             struct isal_gzip_header header; // isal_inflate would forget one that arrives in parts
             bool has_header;
-        } * deflate; // ISA-L, which is over twice as fast as zlib
+        } *deflate; // ISA-L, which is over twice as fast as zlib
         ZSTD_DStream *zstd;
         lzma_stream xz;
         iconv_t text;

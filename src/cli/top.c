@@ -12,11 +12,10 @@ static struct error *write_rows(struct run *run, bool with_edges)
 {
     struct table_style style;
     TRY(run_table_style(run, with_edges ? 15 : 30, &style));
-    SCOPED(study_deinit)
-    struct study study = {.options.needs_no_stacks = !with_edges,
-                          .selection = {.wants_edges = with_edges,
-                                        .only_rows = !with_edges,
-                                        .wants_files = !format_is_for_people(style.format)}};
+    SCOPED(study_deinit) struct study study = {.options.needs_no_stacks = !with_edges,
+                                               .selection = {.wants_edges = with_edges,
+                                                             .only_rows = !with_edges,
+                                                             .wants_files = !format_is_for_people(style.format)}};
     TRY(study_open(run, &study));
     const struct view *view = &study.view;
     TRY(view_require(view, with_edges ? SHOWS_EDGES : 0, "a call graph"));

@@ -236,8 +236,8 @@ static struct error *refuse_rivals(struct inference *inference, const struct can
 
 static struct error *infer(const struct module *module, const vec_u64 *addresses, struct candidate *choice)
 {
-    SCOPED(inference_free)
-    struct inference inference = {module, addresses, .alignment = MAX(module->alignment, LEAST_ALIGNMENT)};
+    SCOPED(inference_free) struct inference inference = {module, addresses,
+                                                         .alignment = MAX(module->alignment, LEAST_ALIGNMENT)};
     find_code(&inference);
     if (!addresses->count || !inference.ranges.count)
         return error_new(ERROR_MISMATCH, addresses->count ? "it has no code" : "there are no addresses to go by");

@@ -265,9 +265,11 @@ struct error *catalog_check_build(const struct catalog *catalog, const struct so
     const struct module *module = source->module;
     if (module_identity_match(module, &wanted->identity) != MATCH_NO)
         return NULL;
-    return catalog_refuse_build(catalog, error_new(ERROR_MISMATCH, "%s is another build than %.*s: its %s is %s, not %s", module->path,
-                                    STR_ARG(wanted->path), identity_kind_name(&wanted->identity),
-                                    module->identity.kind ? identity_text(&module->identity).hex : "absent", identity_text(&wanted->identity).hex));
+    return catalog_refuse_build(catalog,
+                                error_new(ERROR_MISMATCH, "%s is another build than %.*s: its %s is %s, not %s",
+                                          module->path, STR_ARG(wanted->path), identity_kind_name(&wanted->identity),
+                                          module->identity.kind ? identity_text(&module->identity).hex : "absent",
+                                          identity_text(&wanted->identity).hex));
 }
 
 struct error *source_misses_starts(const struct source *source)

@@ -33,7 +33,7 @@ struct names {
     VEC(struct site_frame) frames;
     struct frame_run {
         uint32_t first, count;
-    } * sites;              // for each site its frames, outermost first; none for a thread or a type
+    } *sites;               // for each site its frames, outermost first; none for a thread or a type
     struct interner causes; // each says why something is unknown, and the remedy
     struct arena arena;
 };

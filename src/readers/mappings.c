@@ -150,7 +150,8 @@ uint32_t thread_node(struct profile *profile, uint64_t pid, uint64_t tid, uint32
 static bool is_newer(const struct catalog *catalog, const struct image *image, const struct stat *recording)
 {
     const char *sysroot = catalog->search.sysroot;
-    bool is_program = (image->space == SPACE_FILE_OFFSET || image->space == SPACE_LINK) && !image->remedy.size; // no JIT's map
+    bool is_program =
+        (image->space == SPACE_FILE_OFFSET || image->space == SPACE_LINK) && !image->remedy.size; // no JIT's map
     struct stat status;
     return !image->identity.kind && is_program && !sysroot && str_starts(image->path, "/") &&
            stat(image->path.at, &status) == 0 &&

@@ -1,16 +1,16 @@
 #include "writers/assets.h"
 
 static const unsigned char page_script_bytes[] = {
-#embed <joined_main.js>
+#embed "joined_main.js"
 };
 static const unsigned char page_style_bytes[] = {
-#embed <page.css>
+#embed "page.css"
 };
 static const unsigned char svg_script_bytes[] = {
-#embed <joined_svg.js>
+#embed "joined_svg.js"
 };
 static const unsigned char svg_style_bytes[] = {
-#embed <svg.css>
+#embed "svg.css"
 };
 
 const struct str page_script = {(const char *)page_script_bytes, sizeof page_script_bytes};

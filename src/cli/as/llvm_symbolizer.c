@@ -149,8 +149,7 @@ static struct error *run_llvm_symbolizer(struct run *run)
     TRY(symbolizer_parse(run, &words, &is_done));
     if (is_done)
         return NULL;
-    SCOPED(settings_deinit)
-    struct llvm_settings settings = {
+    SCOPED(settings_deinit) struct llvm_settings settings = {
         .style = run_choice(run, "output-style", OUTPUT_LLVM),
         .addresses = run_option(run, "addresses") || run_option(run, "print-address"),
         .inlines = true,

@@ -97,7 +97,7 @@ struct batch {
     struct answer_place {
         size_t start;
         uint32_t size, worker;
-    } * answers;
+    } *answers;
 };
 
 // Without debug data, both tools give the source file that an ELF symbol table names for a local function.

@@ -85,8 +85,8 @@ static struct error *callgrind_read(struct reading *reading, struct input *input
 {
     if (!reading->state)
         reading->state = NEW(struct callgrind, 1);
-    SCOPED(parser_deinit)
-    struct callgrind_parser parser = {reading, reading->state, .position_count = 1, .address_column = NOT_FOUND};
+    SCOPED(parser_deinit) struct callgrind_parser parser = {reading, reading->state, .position_count = 1,
+                                                            .address_column = NOT_FOUND};
     parser.all->events.profile = reading->profile;
     parser.all->events.columns.count = 0;
     TRY(callgrind_begin_body(&parser));

@@ -74,8 +74,8 @@ static struct error *take_pieces(struct stream *stream)
 
 struct error *chrome_events_read(struct input *input, event_taker *take, void *context, bool *is_cut)
 {
-    SCOPED(stream_deinit)
-    struct stream stream = {input, take, context, .parsers = NEW(struct event_parser, MOST_PIECES)};
+    SCOPED(stream_deinit) struct stream stream = {input, take, context,
+                                                  .parsers = NEW(struct event_parser, MOST_PIECES)};
     struct event_parser *file = &stream.parsers[0];
     event_parser_start(file);
     size_t most = parallel_workers() > 1 ? MIN(PIECES_PER_WORKER * parallel_workers(), MOST_PIECES) : 1,

@@ -43,7 +43,7 @@ static struct error *take_allocation(const struct clr_stacks *table, struct clr_
 {
     uint64_t type = *(*number)++;
     stack->type = ids_get(&table->type_ids, type);
-    stack->size = (int64_t) * (*number)++;
+    stack->size = (int64_t)*(*number)++;
     if (stack->size < 0)
         return error_new(ERROR_MALFORMED, "an object's size is negative");
     return stack->type == NONE ? id_undefined("type", type) : NULL;

@@ -145,8 +145,7 @@ static struct error *folded_read(struct reading *reading, struct input *input)
     struct profile *profile = reading->profile;
     profile->knows |= KNOWS_COST | KNOWS_STACKS;
     const struct metric samples = {.name = STR("samples"), .basis = BASIS_SAMPLED};
-    SCOPED(folded_deinit)
-    struct folded folded = {{.profile = profile}, profile_metric(profile, samples)};
+    SCOPED(folded_deinit) struct folded folded = {{.profile = profile}, profile_metric(profile, samples)};
     if (reading->options->rate)
         profile->metrics.at[folded.metric].seconds = 1 / (double)reading->options->rate;
     for (struct str block;;) {

@@ -41,7 +41,7 @@ struct tasks {
     struct known_site {
         uint64_t address;
         uint32_t version_and_kind, site;
-    } * known; // a cache
+    } *known; // a cache
 };
 
 enum { KNOWN_SITE_BITS = 16 };

@@ -4,8 +4,8 @@
 
 static bool is_name_byte(char c)
 {
-    static const bool table[256] = {
-        ['0' ... '9'] = true, ['?' ... 'Z'] = true, ['a' ... 'z'] = true, ['_'] = true, ['$'] = true, ['.'] = true};
+    static const bool table[256] = {['0' ... '9'] = true, ['?' ... 'Z'] = true, ['a' ... 'z'] = true,
+                                    ['_'] = true,         ['$'] = true,         ['.'] = true};
     return table[(uint8_t)c];
 }
 

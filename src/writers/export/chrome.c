@@ -120,8 +120,8 @@ static struct error *write_chrome(const struct export_job *job, struct out *out)
     const struct metric *clock = &view->profile->metrics.at[0];
     if (view->selection.by != BY_FUNCTION || !view->branch_of_node)
         return error_hint(error_new(ERROR_USAGE, "a timeline shows calls of functions"), "leave out --by");
-    SCOPED(timeline_deinit)
-    struct timeline timeline = {view, .nanoseconds = (clock->seconds ? clock->seconds * 1e9 : 1000) / clock->divisor};
+    SCOPED(timeline_deinit) struct timeline timeline = {
+        view, .nanoseconds = (clock->seconds ? clock->seconds * 1e9 : 1000) / clock->divisor};
     order_calls(&timeline);
     if (!timeline.calls.count)
         return error_hint(error_new(ERROR_USAGE, "no call is left for the timeline"),

@@ -43,7 +43,8 @@ void piece_close(struct piece_reader *reader)
 static void name_after_piece(struct piece_reader *reader, struct str name)
 {
     const struct piece *piece = &reader->piece;
-    if (!name.size || str_is(piece->name, ".text.exit") || str_is(reader->part->units.at[piece->unit].object, "linker stubs"))
+    if (!name.size || str_is(piece->name, ".text.exit") ||
+        str_is(reader->part->units.at[piece->unit].object, "linker stubs"))
         return;
     if (str_starts(piece->name, ".literal"))
         name = JOIN(&reader->part->arena, name, STR(".literal"));

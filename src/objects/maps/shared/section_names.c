@@ -17,10 +17,7 @@ struct rule {
     unsigned flags;
 };
 
-#define RULE(literal, flags)                  \
-    {                                         \
-        {literal, sizeof(literal) - 1}, flags \
-    }
+#define RULE(literal, flags) {{literal, sizeof(literal) - 1}, flags}
 
 // clang-format off
 // Names that compilers and linkers fix, which may go on after a '.', '$', ':', '_' or digit. The first that fits counts.
