@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct seeds seeds;
     const char *target = getenv("FUZZ_TARGET");
-    struct error *error = seeds.list.count ? NULL : seeds_read(target ? target : "$FUZZ_TARGET", &seeds);
+    struct error *error = seeds.list.count ? nullptr : seeds_read(target ? target : "$FUZZ_TARGET", &seeds);
     if (error || !target) {
         fprintf(stderr, "%s\n", error ? error->message : "set FUZZ_TARGET");
         exit(2);

@@ -4,7 +4,6 @@
 
 #include "../hotsym_format.h"
 
-#include <stdbool.h>
 #include <time.h>
 
 // "ID:PATH". The ID, that of `hotsym record`, tells the file from a later recording that has taken its name.
@@ -27,12 +26,11 @@ static inline uint64_t hotsym_system_clock(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-static inline uint64_t hotsym_now(bool uses_counter)
+static inline uint64_t hotsym_now([[maybe_unused]] bool uses_counter)
 {
 #if defined(__x86_64__) || defined(__i386__)
     if (__builtin_expect(uses_counter, true))
         return __builtin_ia32_rdtsc();
 #endif
-    (void)uses_counter;
     return hotsym_system_clock();
 }

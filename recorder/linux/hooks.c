@@ -53,7 +53,7 @@ static uint32_t depth_of(hotsym_ref ref)
 static void inherit_calls(struct thread *thread, hotsym_ref top)
 {
     size_t depth = depth_of(top), size = depth * sizeof top;
-    hotsym_ref *chain = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    hotsym_ref *chain = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (chain == MAP_FAILED)
         return;
     for (size_t i = depth; i--; top = path_at(top)->stored.parent)
@@ -75,7 +75,7 @@ static void begin_thread(uintptr_t function)
     pthread_setspecific(exit_key, &self);
     unsigned depth = self.depth;
     for (unsigned i = depth + 1; i < LEVEL_COUNT; i++)
-        self.levels[i] = (struct level){0};
+        self.levels[i] = (struct level){};
     for (unsigned i = 0; i <= depth; i++) {
         struct level *level = &self.levels[self.depth = i], old = *level;
         *level = (struct level){.site = old.site, .stack = old.stack, .stack_limit = old.stack_limit};
@@ -112,7 +112,7 @@ static void begin_handler(const struct call *call)
     if (!level->thread)
         begin_level();
     stack_t alternate;
-    bool is_alternate = sigaltstack(NULL, &alternate) == 0 && alternate.ss_flags & SS_ONSTACK;
+    bool is_alternate = sigaltstack(nullptr, &alternate) == 0 && alternate.ss_flags & SS_ONSTACK;
     level->stack_limit = is_alternate ? (uintptr_t)alternate.ss_sp : 0;
     level->stack = call->stack;
     level->site = call->site;
@@ -164,7 +164,7 @@ static void land(struct level *level, uintptr_t function, const struct call *cal
     thread->depth = depth_of(thread->stored.top);
     if (thread->unrecorded)
         return;
-    struct path *returning = is_entry ? NULL : thread_returning(thread, function, call);
+    struct path *returning = is_entry ? nullptr : thread_returning(thread, function, call);
     if (is_entry)
         thread_close_abandoned(thread, call);
     else if (returning)
@@ -198,10 +198,10 @@ static void attach(void)
     store_attach();
     struct sigaction action;
     if (store.control && pthread_key_create(&exit_key, end_thread) != 0)
-        store.control = NULL;
+        store.control = nullptr;
     // Setting any action again makes the C library fill in its own return address.
-    if (store.control && sigaction(SIGRTMAX, NULL, &action) == 0 && sigaction(SIGRTMAX, &action, NULL) == 0 &&
-        sigaction(SIGRTMAX, NULL, &action) == 0 && action.sa_restorer)
+    if (store.control && sigaction(SIGRTMAX, nullptr, &action) == 0 && sigaction(SIGRTMAX, &action, nullptr) == 0 &&
+        sigaction(SIGRTMAX, nullptr, &action) == 0 && action.sa_restorer)
         handler_site = (uintptr_t)action.sa_restorer;
     __atomic_store_n(&is_attached, true, __ATOMIC_RELEASE);
 }
@@ -257,12 +257,12 @@ __attribute__((noinline)) static void hook_slowly(uintptr_t function, uintptr_t 
         record_unshielded(&self.levels[self.depth], function, call, is_entry);
         return;
     }
-    struct level *level = NULL;
+    struct level *level = nullptr;
     if (!is_recording() || self.levels[0].thread) {
         struct shield shield = recorder_enter();
         if (store.control && !is_recording())
             begin_thread(function);
-        level = self.levels[0].thread ? choose_level(function, &call, is_entry) : NULL;
+        level = self.levels[0].thread ? choose_level(function, &call, is_entry) : nullptr;
         if (level && level->thread)
             record(level, function, call, is_entry);
         if (level && self.depth && (!level->thread || thread_is_idle(level->thread)))
@@ -304,9 +304,8 @@ EXPORTED void __cyg_profile_func_exit(void *function, void *site)
 }
 
 // pthread_exit and cancellation leave calls open.
-static void end_thread(void *unused)
+static void end_thread(void *)
 {
-    (void)unused;
     struct shield shield = recorder_enter();
     if (is_recording() && self.levels[0].thread) {
         tick_unless_busy();
@@ -333,7 +332,7 @@ __attribute__((constructor)) static void begin_program(void)
 {
     struct shield shield = recorder_enter();
     if (store.control)
-        pthread_atfork(NULL, NULL, forget_parent); // for kernels that cannot wipe on fork
+        pthread_atfork(nullptr, nullptr, forget_parent); // for kernels that cannot wipe on fork
     recorder_leave(&shield);
 }
 

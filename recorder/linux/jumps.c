@@ -10,19 +10,19 @@
 typedef void jump_function(struct __jmp_buf_tag *target, int value);
 
 // The real function is looked up at the start, since a signal handler must not call dlsym.
-#define INTERPOSE_JUMP(name)                                                \
-    static jump_function *real_##name;                                      \
-    __attribute__((constructor)) static void find_##name(void)              \
-    {                                                                       \
-        real_##name = (jump_function *)dlsym(RTLD_NEXT, #name);             \
-    }                                                                       \
-    EXPORTED __attribute__((noreturn)) void name(jmp_buf target, int value) \
-    {                                                                       \
-        if (!real_##name)                                                   \
-            find_##name();                                                  \
-        note_jump();                                                        \
-        real_##name(target, value);                                         \
-        __builtin_unreachable();                                            \
+#define INTERPOSE_JUMP(name)                                    \
+    static jump_function *real_##name;                          \
+    __attribute__((constructor)) static void find_##name(void)  \
+    {                                                           \
+        real_##name = (jump_function *)dlsym(RTLD_NEXT, #name); \
+    }                                                           \
+    [[noreturn]] EXPORTED void name(jmp_buf target, int value)  \
+    {                                                           \
+        if (!real_##name)                                       \
+            find_##name();                                      \
+        note_jump();                                            \
+        real_##name(target, value);                             \
+        unreachable();                                          \
     }
 
 INTERPOSE_JUMP(longjmp)

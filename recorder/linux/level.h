@@ -86,7 +86,7 @@ CORE void *host_allocate(size_t size)
     struct level *level = &self.levels[self.depth];
     size = HOTSYM_ALIGNED(size);
     if (size > level->end - level->free && !take_block(level))
-        return NULL;
+        return nullptr;
     if (level->thread && level->block_size <= NAMING_BLOCK_BYTES)
         read_name(level->thread);
     struct hotsym_head *head = store_at(level->free);
@@ -132,7 +132,7 @@ __attribute__((always_inline)) static inline void record(struct level *level, ui
 {
     tick(level);
     level->debt += level->costs[!is_entry];
-    struct path *known = is_entry ? thread_known_path(level->thread, function, &call) : NULL;
+    struct path *known = is_entry ? thread_known_path(level->thread, function, &call) : nullptr;
     if (known)
         thread_enter(level->thread, known, &call);
     else if (is_entry)

@@ -46,7 +46,7 @@ struct shield shield_raise(void)
 
 void shield_lower(const struct shield *shield)
 {
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, shield->mask, NULL, _NSIG / 8);
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, shield->mask, nullptr, _NSIG / 8);
     errno = shield->error;
 }
 
@@ -84,13 +84,13 @@ static int open_recording(const char *path, const char *suffix, uint32_t parent_
 static struct hotsym_control *map_file(int descriptor)
 {
     for (;; file.mapped /= 8) {
-        void *memory = mmap(NULL, file.mapped, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+        void *memory = mmap(nullptr, file.mapped, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
         if (memory != MAP_FAILED) {
             madvise(memory, file.mapped, MADV_DONTDUMP);
             return memory;
         }
         if (file.mapped <= LEAST_MAPPED_BYTES)
-            return NULL;
+            return nullptr;
     }
 }
 
@@ -115,7 +115,7 @@ void store_attach(void)
     if (descriptor < 0 && (descriptor = open_recording(path, ".old", parent_id)) < 0)
         return;
     struct hotsym_control *control = map_file(descriptor);
-    struct local *local = mmap(NULL, sizeof *local, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    struct local *local = mmap(nullptr, sizeof *local, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (control && local != MAP_FAILED) {
         madvise(local, sizeof *local, MADV_WIPEONFORK);
         // Kept open for a program that gives up its rights, and out of the way of the numbers that it expects.
@@ -187,7 +187,7 @@ void *store_claim_record(size_t size)
 {
     size = HOTSYM_ALIGNED(size);
     hotsym_ref ref = store_claim(size);
-    struct hotsym_head *head = ref ? store_at(ref) : NULL;
+    struct hotsym_head *head = ref ? store_at(ref) : nullptr;
     if (head)
         __atomic_store_n(&head->size, size, __ATOMIC_SEQ_CST);
     return head;

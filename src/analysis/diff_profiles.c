@@ -8,11 +8,12 @@
 #include <stdatomic.h>
 
 // The chance of a false verdict anywhere in one comparison.
-static const double false_alarm_chance = 0.005;
+constexpr double false_alarm_chance = 0.005;
 // With one timed run on each side noise cannot be measured, so a change must reach these shares of its row and of all.
-static const double least_timed_change = 0.05, least_timed_share = 0.005;
+constexpr double least_timed_change = 0.05;
+constexpr double least_timed_share = 0.005;
 // Fewer samples than this could not make a significant difference, so such a figure does not count as a comparison.
-static const double least_samples = 8;
+constexpr double least_samples = 8;
 
 struct figure {
     struct runs sides[2];
@@ -55,7 +56,7 @@ static void deduct_calls_within_groups(const struct view *view, const uint32_t *
     }
     memset(totals, 0, group_count * sizeof *totals);
     AUTO_FREE uint32_t *on_path = NEW(uint32_t, group_count);
-    for (struct walk walk = {0}; tree_walk(&view->tree, &walk);) {
+    for (struct walk walk = {}; tree_walk(&view->tree, &walk);) {
         const struct branch *branch = &view->tree.branches.at[walk.branch];
         if (walk.is_leaving)
             on_path[groups[branch->row]]--;
@@ -159,9 +160,8 @@ static const char *rule_of(const struct comparison *work)
                  "the total. Repeat the runs for a finer one.";
 }
 
-static void count_comparisons(void *context, size_t start, size_t end, unsigned worker)
+static void count_comparisons(void *context, size_t start, size_t end, unsigned)
 {
-    (void)worker;
     struct comparison *work = context;
     size_t count = 0;
     for (size_t group = start; group < end; group++) {
@@ -172,9 +172,8 @@ static void count_comparisons(void *context, size_t start, size_t end, unsigned 
     work->comparisons += count;
 }
 
-static void judge_rows(void *context, size_t start, size_t end, unsigned worker)
+static void judge_rows(void *context, size_t start, size_t end, unsigned)
 {
-    (void)worker;
     const struct comparison *work = context;
     for (size_t group = start; group < end; group++) {
         work->rows[group].name = work->join.names.at[group];
@@ -243,7 +242,7 @@ static void judge_all(struct comparison *work)
 static void merge_trees(struct comparison *work, const uint32_t *row_of_group)
 {
     struct diff *diff = work->diff;
-    SCOPED_VEC(int64_t) old_self = {0};
+    SCOPED_VEC(int64_t) old_self = {};
     const uint32_t *groups = work->join.groups;
     tree_init(&diff->tree);
     for (size_t run = 0; run < work->count; groups += work->views[run++]->rows.count) {
@@ -294,15 +293,15 @@ static struct error *settle_metric(struct comparison *work)
     }
     if (work->count > 2 && diff->divisor == 1 && first->magnitude < INT64_MAX / 1000000) // means have fractions
         diff->divisor = 1000;
-    return NULL;
+    return nullptr;
 }
 
 static void add_rows_to_join(struct join *join, const struct view *view, uint32_t run)
 {
     vec_reserve(&join->items, join->items.count + view->rows.count);
     vec_each (row, &view->rows) {
-        const struct function *function = view->selection.by == BY_FUNCTION ? row_function(view, row) : NULL;
-        const struct thread *thread = row->thread == NONE ? NULL : &view->profile->threads.at[row->thread];
+        const struct function *function = view->selection.by == BY_FUNCTION ? row_function(view, row) : nullptr;
+        const struct thread *thread = row->thread == NONE ? nullptr : &view->profile->threads.at[row->thread];
         vec_push(&join->items, (struct join_item){thread && thread->name.size ? thread->name : row->name,
                                                   .function = function, .run = run});
     }
@@ -334,5 +333,5 @@ struct error *diff_profiles(const struct view *const *views, size_t old_count, s
     }
     vec_free(&work.unnamed);
     join_deinit(&work.join);
-    return NULL;
+    return nullptr;
 }

@@ -24,7 +24,7 @@ static void add_size_items(struct join *join, const struct sizes *sizes, uint32_
 {
     AUTO_FREE struct str *paths = NEW(struct str, sizes->nesting.depth > 1 ? sizes->rows.count : 0);
     struct function *functions = ARENA_NEW(join->arena, struct function, sizes->rows.count);
-    SCOPED(interner_free) struct interner temporaries = {0};
+    SCOPED(interner_free) struct interner temporaries = {};
     find_temporaries(join->arena, sizes->source->module, &temporaries);
     for (size_t i = 0; i < sizes->rows.count; i++) {
         const struct size_row *row = &sizes->rows.at[i];
@@ -73,7 +73,7 @@ void diff_sizes(const struct sizes *old, const struct sizes *new, struct diff *d
     *diff = (struct diff){.divisor = 1, .run_counts = {1, 1}, .whole = {old->total, new->total}};
     diff->whole.verdict = exact_verdict(diff->whole);
     SCOPED(join_deinit) struct join join = {.arena = &diff->arena};
-    vec_i64 values = {0};
+    vec_i64 values = {};
     vec_reserve(&join.items, old->rows.count + new->rows.count);
     add_size_items(&join, old, 0, &values);
     add_size_items(&join, new, 1, &values);

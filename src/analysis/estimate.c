@@ -22,7 +22,7 @@ struct estimate {
 static void search_from(struct estimate *work, const uint32_t *starts, uint32_t *next_edge, uint32_t root,
                         vec_u32 *order)
 {
-    SCOPED_VEC(uint32_t) path = {0};
+    SCOPED_VEC(uint32_t) path = {};
     next_edge[root] = starts[root];
     for (vec_push(&path, root); path.count;) {
         uint32_t row = *vec_last(&path);
@@ -44,7 +44,7 @@ static vec_u32 finishing_order(struct estimate *work)
     size_t count = work->view->rows.count;
     AUTO_FREE uint32_t *starts = edges_by_caller(work->view), *next_edge = NEW(uint32_t, count);
     memset(next_edge, 0xff, count * sizeof *next_edge);
-    vec_u32 order = {0};
+    vec_u32 order = {};
     for (int pass = 0; pass < 2; pass++)
         for (size_t row = 0; row < count; row++)
             if (next_edge[row] == NONE && (pass || work->callers.starts[row] == work->callers.starts[row + 1]))

@@ -6,7 +6,7 @@
 enum { LEAST_SAMPLES = 100, LEAST_FUNCTION_SAMPLES = 30 };
 
 // Unless it was asked for by name, a function must add this share of the old total to count.
-static const double least_share = 0.01;
+constexpr double least_share = 0.01;
 
 struct error *limit_parse(const char *option, const char *text, struct limit *limit)
 {
@@ -23,7 +23,7 @@ struct error *limit_parse(const char *option, const char *text, struct limit *li
         if (str_equal_ignoring_case(str_trim(str_of(end)), str_of(units[i].suffix))) {
             limit->amount = value * units[i].scale;
             limit->is_share = i == 0;
-            return NULL;
+            return nullptr;
         }
     }
     return error_hint(error_new(ERROR_USAGE, "%s cannot be '%s'", option, text),
@@ -61,14 +61,14 @@ static struct error *check_amount(const struct diff *diff)
                                         diff->sample_counts[side], LEAST_SAMPLES),
                               "record for longer or at a higher rate, or add runs");
     }
-    return NULL;
+    return nullptr;
 }
 
 struct error *gate_slowdown(const struct diff *diff, const struct limit *limit, const char *functions,
                             struct findings *findings)
 {
     TRY(check_amount(diff));
-    SCOPED(pattern_deinit) struct pattern pattern = {0};
+    SCOPED(pattern_deinit) struct pattern pattern = {};
     TRY(pattern_init(&pattern, "--function", functions));
     if (!functions)
         add_finding(findings, (struct finding){STR("[all]"), "total", diff->whole, limit->text, true,
@@ -105,21 +105,21 @@ struct error *gate_slowdown(const struct diff *diff, const struct limit *limit, 
                                     "--function '%s' has only %.0f samples, too few to tell; it needs %d", functions,
                                     samples, LEAST_FUNCTION_SAMPLES),
                           "record for longer or at a higher rate, or add runs");
-    return NULL;
+    return nullptr;
 }
 
 static struct error *find_region(const struct sizes *sizes, struct str name, const struct region_use **found)
 {
     struct str names = STR("");
-    SCOPED(arena_free) struct arena arena = {0};
-    *found = NULL;
+    SCOPED(arena_free) struct arena arena = {};
+    *found = nullptr;
     vec_each (use, &sizes->regions.list) {
         if (str_equal(use->region->name, name) || (!*found && str_equal_ignoring_case(use->region->name, name)))
             *found = use;
         names = arena_printf(&arena, "%.*s%s%.*s", STR_ARG(names), names.size ? ", " : "", STR_ARG(use->region->name));
     }
     if (*found)
-        return NULL;
+        return nullptr;
     struct error *error = error_new(ERROR_USAGE, "%s lists no memory region%s%.*s", sizes->source->module->path,
                                     name.size ? " " : "", STR_ARG(name));
     return names.size ? error_hint(error, "it has %.*s", STR_ARG(names))
@@ -142,13 +142,13 @@ struct error *gate_growth(const struct sizes *old, const struct sizes *new, cons
     finding.is_over =
         exceeds((double)finding.change.new - (double)finding.change.old, limit, (double)finding.change.old);
     add_finding(findings, finding);
-    return NULL;
+    return nullptr;
 }
 
 struct error *gate_use(const struct sizes *old, const struct sizes *new, const struct limit *limit,
                        struct findings *findings)
 {
-    const struct region_use *wanted = NULL;
+    const struct region_use *wanted = nullptr;
     if (limit->region.size || !new->regions.list.count)
         TRY(find_region(new, limit->region, &wanted));
     if (!new->total)
@@ -157,7 +157,7 @@ struct error *gate_use(const struct sizes *old, const struct sizes *new, const s
     vec_each (use, &new->regions.list) {
         if ((wanted && use != wanted) || (limit->is_share && !region_has_limit(use->region)))
             continue;
-        const struct region_use *before = NULL;
+        const struct region_use *before = nullptr;
         if (old)
             error_free(find_region(old, use->region->name, &before));
         add_finding(findings, (struct finding){use->region->name,
@@ -170,7 +170,7 @@ struct error *gate_use(const struct sizes *old, const struct sizes *new, const s
                                                                : 0});
     }
     if (findings->list.count > earlier)
-        return NULL;
+        return nullptr;
     return error_hint(
         error_new(ERROR_USAGE, "%s states no capacity to take %s of", new->source->module->path, limit->text),
         "give the limit in bytes");

@@ -88,7 +88,7 @@ static vec_u32 crowded_items(const struct join *join)
         is_crowded[join->groups[i]] |= latest_run[join->groups[i]] == join->items.at[i].run + 1;
         latest_run[join->groups[i]] = join->items.at[i].run + 1;
     }
-    vec_u32 crowd = {0};
+    vec_u32 crowd = {};
     for (size_t i = 0; i < join->items.count; i++)
         if (is_crowded[join->groups[i]])
             vec_push(&crowd, i);
@@ -116,7 +116,7 @@ static void refine(struct join *join, enum refinement refinement)
     AUTO_FREE vec_u32 crowd = crowded_items(join);
     AUTO_FREE struct label *labels = label_items(join, crowd.at, crowd.count, refinement);
     AUTO_FREE bool *is_divided = divided_groups(join, &crowd, labels);
-    SCOPED(hash_index_free) struct hash_index fresh = {0};
+    SCOPED(hash_index_free) struct hash_index fresh = {};
     for (size_t i = 0; i < crowd.count; i++) {
         uint32_t *group = &join->groups[crowd.at[i]];
         struct str name = labels[i].text;
@@ -131,10 +131,10 @@ static void refine(struct join *join, enum refinement refinement)
 void join_run(struct join *join)
 {
     size_t count = join->items.count;
-    AUTO_FREE struct label *labels = label_items(join, NULL, count, BY_SHORT_NAME);
+    AUTO_FREE struct label *labels = label_items(join, nullptr, count, BY_SHORT_NAME);
     join->groups = NEW(uint32_t, count);
     vec_reserve(&join->names, count);
-    SCOPED(hash_index_free) struct hash_index index = {0};
+    SCOPED(hash_index_free) struct hash_index index = {};
     hash_index_reserve(&index, count);
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(hash_index_home(&index, labels[i + 2 * PREFETCH_STEP].hash));

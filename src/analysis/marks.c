@@ -14,8 +14,8 @@ static struct error *mark_functions(struct marks *marks, const struct names *nam
                                     const char *text, uint8_t if_matched, uint8_t otherwise, struct messages *messages)
 {
     if (!text)
-        return NULL;
-    SCOPED(pattern_deinit) struct pattern pattern = {0};
+        return nullptr;
+    SCOPED(pattern_deinit) struct pattern pattern = {};
     TRY(pattern_init(&pattern, option, text));
     bool any = false;
     for (size_t i = 0; i < names->functions.count; i++) {
@@ -27,7 +27,7 @@ static struct error *mark_functions(struct marks *marks, const struct names *nam
     if (!any)
         messages_warn(messages, "%s '%s' matches no function, file or module; `hotsym top -n 0` lists the names",
                       option, text);
-    return NULL;
+    return nullptr;
 }
 
 // A number stands for exactly that id.
@@ -43,8 +43,8 @@ static struct error *mark_threads(struct marks *marks, const struct profile *pro
                                   struct messages *messages)
 {
     if (!text)
-        return NULL;
-    SCOPED(pattern_deinit) struct pattern pattern = {0};
+        return nullptr;
+    SCOPED(pattern_deinit) struct pattern pattern = {};
     TRY(pattern_init(&pattern, "--thread", text));
     bool any = false;
     for (size_t i = 0; i < profile->threads.count; i++) {
@@ -53,7 +53,7 @@ static struct error *mark_threads(struct marks *marks, const struct profile *pro
     }
     if (!any)
         messages_warn(messages, "--thread '%s' matches no thread; `hotsym top --by thread` lists them", text);
-    return NULL;
+    return nullptr;
 }
 
 struct error *marks_init(struct marks *marks, const struct view *view, struct messages *messages)

@@ -14,7 +14,7 @@ static uint64_t weight_from_values(const struct metric *metric)
 {
     enum { MOST_SAMPLES = 100000000, MANY_STACKS = 20, LEAST_PERIOD = 1000 };
     uint64_t one = metric->divisor, divisor = 0;
-    SCOPED_VEC(uint64_t) values = {0};
+    SCOPED_VEC(uint64_t) values = {};
     vec_each (value, &metric->self)
         if (*value)
             vec_push(&values, *value < 0 ? -(uint64_t)*value : (uint64_t)*value);

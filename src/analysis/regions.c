@@ -53,7 +53,7 @@ void region_uses_init(struct region_uses *uses, const struct module *module)
     *uses = (struct region_uses){.runs_in = NEW(uint32_t, count), .stored_in = NEW(uint32_t, count)};
     vec_each (region, &module->regions)
         vec_push(&uses->list, (struct region_use){region, region->used});
-    SCOPED_VEC(struct placement) placements = {0};
+    SCOPED_VEC(struct placement) placements = {};
     for (size_t i = 0; i < count; i++) {
         const struct section *section = &module->sections.at[i];
         vec_push(&placements, (struct placement){section->address, section->size, &uses->runs_in[i]});

@@ -88,7 +88,7 @@ static uint32_t file_row(struct grouping *grouping, const struct site_frame *fra
     struct str file = frame->file ? profile_text(grouping->view->profile, frame->file) : function->file;
     file = file.size ? file : function_object(function);
     AUTO_FREE char *unknown =
-        file.size ? NULL
+        file.size ? nullptr
                   : memory_printf("[no file%s%.*s]", function->module.size ? " in " : "", STR_ARG(function->module));
     uint32_t row = grouping_named(grouping, file.size ? file : str_of(unknown));
     if (frame->file)

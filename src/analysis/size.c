@@ -33,7 +33,7 @@ struct error *size_nesting_parse(const char *text, struct size_nesting *nesting)
                 "join any of region, section, library, object, file, namespace, template and symbol with commas");
         nesting->levels[nesting->depth++] = level;
     }
-    return NULL;
+    return nullptr;
 }
 
 struct run {
@@ -68,7 +68,7 @@ static struct str symbol_short_name(const struct sizing *work, const struct symb
 // Takes the folders off the paths, but for those that would then read alike.
 static void shorten_paths(struct str *paths, size_t count)
 {
-    SCOPED(interner_free) struct interner names = {0};
+    SCOPED(interner_free) struct interner names = {};
     AUTO_FREE struct str *only_paths = NEW(struct str, count); // by name; empty if there are several
     for (size_t i = 0; i < count; i++) {
         size_t known = names.keys.count, name = interner_add(&names, path_base_name(paths[i]));
@@ -207,7 +207,7 @@ static uint64_t start_run(struct sizing *work, struct run *run)
         work->piece_rank++;
     size_t rank = work->piece_rank;
     uint64_t end = rank < module->pieces.count ? MIN(extent.end, module->pieces.at[rank].address) : extent.end;
-    const struct piece *piece = rank ? &module->pieces.at[rank - 1] : NULL;
+    const struct piece *piece = rank ? &module->pieces.at[rank - 1] : nullptr;
     if (!piece || run->address - piece->address >= piece->size)
         return end;
     run->unit = piece->unit ? piece->unit : run->unit;
@@ -298,7 +298,7 @@ static void name_symbols(struct sizing *work, bool tell_apart)
 
 static void prepare_lines(const struct module *module)
 {
-    SCOPED_VEC(uint64_t) addresses = {0};
+    SCOPED_VEC(uint64_t) addresses = {};
     vec_each (symbol, &module->symtab.symbols)
         if (symbol->kind == SYMBOL_CODE)
             vec_push(&addresses, symbol->address);
@@ -310,14 +310,14 @@ static struct error *check_nesting(const struct module *module, const struct siz
     if (size_nests(nesting, LEVEL_REGION) && !module->regions.count)
         return error_hint(error_new(ERROR_UNSUPPORTED, "%s does not list memory regions", module->path),
                           "pass the map from GNU ld (with MEMORY in its script), IAR, Keil or TI");
-    const char *lack = NULL;
+    const char *lack = nullptr;
     if (size_nests(nesting, LEVEL_SECTION) && !module->sections.count)
         lack = "sections";
     if (size_nests(nesting, LEVEL_OBJECT) && module->units.count == 1)
         lack = "objects";
     return lack ? error_hint(error_new(ERROR_UNSUPPORTED, "%s does not list %s", module->path, lack),
                              "pass the linker's map (-Wl,-Map=app.map or /MAP)")
-                : NULL;
+                : nullptr;
 }
 
 struct error *sizes_build(const struct source *source, const struct size_nesting *nesting, struct sizes *sizes)
@@ -348,7 +348,7 @@ struct error *sizes_build(const struct source *source, const struct size_nesting
             row->name = symbol_short_name(&work, row->symbol);
     hash_index_free(&work.index);
     vec_free(&work.place.frames);
-    return NULL;
+    return nullptr;
 }
 
 void sizes_deinit(struct sizes *sizes)

@@ -10,7 +10,7 @@ struct error *source_map_add(struct source_map *map, const char *rule)
                           "OLD is the folder as the debug data has it, and NEW is where it is now");
     struct str old_folder = scan_until(&rest, '=');
     vec_push(&map->rules, (struct source_rule){old_folder, rest.size ? rest : STR(".")});
-    return NULL;
+    return nullptr;
 }
 
 void source_map_deinit(struct source_map *map)
@@ -65,7 +65,7 @@ static bool read_text(const char *path, struct source_text *text)
 
 bool source_text_open(const struct source_map *map, struct str path, struct source_text *text)
 {
-    *text = (struct source_text){0};
+    *text = (struct source_text){};
     AUTO_FREE char *plain = plain_path(path);
     vec_each (rule, &map->rules) {
         struct str rest = str_of(plain);
@@ -82,5 +82,5 @@ void source_text_close(struct source_text *text)
 {
     input_close(text->input);
     vec_free(&text->lines);
-    text->input = NULL;
+    text->input = nullptr;
 }

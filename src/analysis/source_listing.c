@@ -25,7 +25,7 @@ static const struct source_text *text_of(struct listing *listing, const struct s
 {
     uint32_t index = interner_add(&listing->paths, path);
     if (index == listing->files.count) {
-        struct listed_file file = {0};
+        struct listed_file file = {};
         file.is_newer = source_text_open(map, path, &file.text) && function->source &&
                         is_newer(file.text.input->name, function->source->module->path);
         vec_push(&listing->files, file);
@@ -85,7 +85,7 @@ static bool line_key(const void *context, uint32_t index, unsigned level, uint64
 static void add_plain_lines(struct listing *listing, const struct source_text *text, uint64_t first, uint64_t last)
 {
     for (uint64_t number = first; number <= MIN(last, text->lines.count); number++)
-        vec_push(&listing->lines, (struct listed_line){NULL, text->lines.at[number - 1], number});
+        vec_push(&listing->lines, (struct listed_line){nullptr, text->lines.at[number - 1], number});
 }
 
 // `order` lists rows of one function and one file, by line.
@@ -99,7 +99,7 @@ static void add_lines(struct lister *lister, const struct source_text *text, con
         if (!i || row->line - previous > 2 * context + 2) { // a gap of one line is no shorter than the line
             add_plain_lines(listing, text, next, i ? previous + context : 0);
             if (i && text->input)
-                vec_push(&listing->lines, (struct listed_line){0});
+                vec_push(&listing->lines, (struct listed_line){});
             next = row->line - MIN(context, row->line - UINT64_C(1));
         }
         add_plain_lines(listing, text, next, row->line - 1);
@@ -164,5 +164,5 @@ struct error *listing_build(struct listing *listing, const struct listing_option
                                     options->functions->text ? "the functions that match" : "this profile"),
                           "lines need a profile of sampled addresses, and a program that was built with -g or has a "
                           "PDB; pass it with -e");
-    return NULL;
+    return nullptr;
 }

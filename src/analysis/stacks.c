@@ -223,8 +223,8 @@ static void gather_rows(struct gathering *work)
     AUTO_FREE uint32_t *order = depth_first_order(paths->nodes, paths->count, sizeof *paths->nodes);
     SCOPED_VEC(struct step {
         uint32_t branch, node, function; // apart, or the compiler reloads two fresh stores as one word, and stalls
-    }) steps = {0};
-    AUTO_FREE vec_u32 on_path = {0}; // by row
+    }) steps = {};
+    AUTO_FREE vec_u32 on_path = {}; // by row
     vec_push(&steps, (struct step){0, NONE, NONE});
     for (size_t i = 0; i < paths->count; i++) {
         uint32_t node = order[i], parent = node ? paths->nodes[node].parent : NONE;

@@ -39,8 +39,8 @@ void totals_sum(struct view *view)
     const struct branch *branches = view->tree.branches.at;
     AUTO_FREE uint32_t *order = depth_first_order(branches, view->tree.branches.count, sizeof *branches);
     AUTO_FREE uint32_t *on_path = NEW(uint32_t, view->rows.count);
-    struct edge_sums edges = {0};
-    SCOPED_VEC(struct step { uint32_t branch, row, edge; }) path = {0};
+    struct edge_sums edges = {};
+    SCOPED_VEC(struct step { uint32_t branch, row, edge; }) path = {};
     vec_push(&path, (struct step){0, NONE, NONE});
     for (size_t i = 1; i < view->tree.branches.count; i++) {
         const struct branch *branch = &branches[order[i]];

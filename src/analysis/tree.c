@@ -4,7 +4,7 @@
 
 void tree_init(struct tree *tree)
 {
-    *tree = (struct tree){0};
+    *tree = (struct tree){};
     vec_push(&tree->branches, (struct branch){.row = NONE});
 }
 
@@ -51,7 +51,7 @@ void tree_finish(struct tree *tree)
 
 void tree_sort(struct tree *tree, const uint32_t *rank_of_row)
 {
-    SCOPED_VEC(struct keyed) children = {0};
+    SCOPED_VEC(struct keyed) children = {};
     struct branch *branches = tree->branches.at;
     vec_each (parent, &tree->branches) {
         if (!parent->first_child || !branches[parent->first_child].next_sibling)
@@ -76,13 +76,13 @@ struct climb {
 void tree_invert(const struct tree *tree, int64_t least, struct tree *inverted)
 {
     const struct branch *branches = tree->branches.at;
-    SCOPED_VEC(struct keyed) stacks = {0};
+    SCOPED_VEC(struct keyed) stacks = {};
     vec_reserve(&stacks, tree->branches.count);
     for (size_t i = 1; i < tree->branches.count; i++)
         if (branches[i].self)
             vec_push(&stacks, (struct keyed){.index = i, .extra = i});
     tree_init(inverted);
-    SCOPED_VEC(struct climb) pending = {0};
+    SCOPED_VEC(struct climb) pending = {};
     vec_push(&pending, (struct climb){0, 0, stacks.count});
     while (pending.count) {
         struct climb climb = pending.at[--pending.count];

@@ -13,7 +13,7 @@ struct error *grain_parse(const char *text, enum grain *by)
     struct str names = STR(GRAIN_NAMES);
     for (*by = 0; names.size; ++*by)
         if (str_is(scan_until(&names, '|'), text))
-            return NULL;
+            return nullptr;
     return error_hint(error_new(ERROR_USAGE, "--by cannot be '%s' for profiles", text), "the choices are " GRAIN_NAMES);
 }
 
@@ -52,8 +52,8 @@ static struct error *choose_metric(struct view *view)
     const char *wanted = view->selection.metric;
     view->metric = &profile->metrics.at[profile->default_metric];
     if (!wanted)
-        return NULL;
-    SCOPED(out_free) struct out names = {0};
+        return nullptr;
+    SCOPED(out_free) struct out names = {};
     int best = 0, ties = 0;
     vec_each (metric, &profile->metrics) {
         int fit = metric_fit(metric, wanted);
@@ -63,7 +63,7 @@ static struct error *choose_metric(struct view *view)
         out_printf(&names, "%s%.*s", names.size ? ", " : "", STR_ARG(metric->name));
     }
     if (best && !ties)
-        return NULL;
+        return nullptr;
     return error_hint(error_new(ERROR_USAGE, "--metric %s: %s", wanted,
                                 best ? "that fits several" : "this profile does not count that"),
                       "it has %.*s", STR_ARG(out_text(&names)));
@@ -100,7 +100,7 @@ static struct error *check_selection(const struct view *view)
         (!grain_has_arcs(selection->by) || selection->thread))
         return not_recorded(view, "stacks, which --focus, --ignore, --hide and --show need at this grain",
                             "use them with --by function");
-    return NULL;
+    return nullptr;
 }
 
 // What can be shown of the profile's own nodes.
@@ -174,7 +174,7 @@ static struct error *gather_estimated_stacks(struct grouping *grouping, const st
 {
     struct view *view = grouping->view;
     const struct names *names = view->names;
-    SCOPED(view_deinit) struct view graph = {0};
+    SCOPED(view_deinit) struct view graph = {};
     TRY(view_build(view->profile, names, &(struct selection){view->selection.metric, .wants_tree = true}, messages,
                    &graph));
     if (!(graph.shows & SHOWS_TREE))
@@ -186,7 +186,7 @@ static struct error *gather_estimated_stacks(struct grouping *grouping, const st
             site_of_function[names->frames.at[names->sites[i].first].function] = i;
     size_t count = graph.tree.branches.count;
     AUTO_FREE struct node *nodes = NEW(struct node, count);
-    vec_i64 self = {0}, calls = {0};
+    vec_i64 self = {}, calls = {};
     for (size_t i = 1; i < count; i++) {
         const struct branch *branch = &graph.tree.branches.at[i];
         uint32_t function = graph.rows.at[branch->row].function;
@@ -204,7 +204,7 @@ static struct error *gather_estimated_stacks(struct grouping *grouping, const st
         row->calls = row->calls ? row->calls : ABSENT;
     vec_free(&self);
     vec_free(&calls);
-    return NULL;
+    return nullptr;
 }
 
 static void warn_of_doubts(const struct view *view, struct messages *messages)
@@ -233,7 +233,7 @@ struct error *view_build(const struct profile *profile, const struct names *name
     TRY(check_selection(view));
     vec_each (value, &view->metric->self)
         view->whole += *value;
-    SCOPED(marks_deinit) struct marks marks = {0};
+    SCOPED(marks_deinit) struct marks marks = {};
     TRY(marks_init(&marks, view, messages));
     SCOPED(grouping_deinit) struct grouping grouping;
     grouping_init(&grouping, view);
@@ -251,7 +251,7 @@ struct error *view_build(const struct profile *profile, const struct names *name
     for (size_t i = 0; view->self_is_whole && i < view->rows.count; i++)
         view->self_is_whole = view->rows.at[i].self % view->metric->divisor == 0;
     warn_of_doubts(view, messages);
-    return NULL;
+    return nullptr;
 }
 
 void view_deinit(struct view *view)
@@ -287,7 +287,7 @@ struct error *view_require(const struct view *view, unsigned needs, const char *
                                         lacks[i].lack, view->profile->format,
                                         is_plain ? "record" : "have with this grouping or filter"),
                               "`hotsym top` shows what it has, and `hotsym info` what it records");
-    return NULL;
+    return nullptr;
 }
 
 int64_t *view_branch_values(const struct view *view, const struct metric *metric)

@@ -30,7 +30,7 @@ struct selection {
 };
 
 // A figure that the source does not give for this row.
-#define ABSENT INT64_MIN
+constexpr int64_t ABSENT = INT64_MIN;
 
 // Costs are in the metric's unit, times its divisor.
 struct row {
@@ -108,7 +108,7 @@ int64_t *view_branch_values(const struct view *view, const struct metric *metric
 // Null for a row that is no function or part of one.
 static inline const struct function *row_function(const struct view *view, const struct row *row)
 {
-    return row->function == NONE ? NULL : &view->names->functions.at[row->function];
+    return row->function == NONE ? nullptr : &view->names->functions.at[row->function];
 }
 
 enum sort_key {

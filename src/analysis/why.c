@@ -33,7 +33,7 @@ static bool find_unit(const struct module *module, const char *name, struct link
 
 static bool find_start(const struct module *module, const char *name, struct link *link)
 {
-    SCOPED(arena_free) struct arena arena = {0};
+    SCOPED(arena_free) struct arena arena = {};
     vec_each (symbol, &module->symtab.symbols) {
         *link = (struct link){symbol_name(symbol), .unit = symbol->unit};
         if (is_named(module, link->symbol, name, &arena))
@@ -150,5 +150,5 @@ struct error *why_linked(const struct module *module, const char *name, struct c
     for (uint32_t i = root; i != NONE; i = search.steps.at[i].before)
         chain->links.at[--length] = search.steps.at[i].link;
     vec_free(&search.steps);
-    return NULL;
+    return nullptr;
 }

@@ -22,7 +22,7 @@ void hotsym_error_free(hotsym_error *error)
 
 char *hotsym_demangle(const char *symbol, unsigned flags)
 {
-    SCOPED(arena_free) struct arena arena = {0};
+    SCOPED(arena_free) struct arena arena = {};
     struct str name = demangle(&arena, str_of(symbol), 0, flags & HOTSYM_FULL_NAMES ? NAME_FULL : NAME_SHORT);
     return memory_checked(strndup(name.size ? name.at : "", name.size));
 }
@@ -47,7 +47,7 @@ void files_deinit(struct files *files)
 const char *files_warning(const struct files *files, size_t index)
 {
     struct messages *messages = files->catalog.messages;
-    const char *text = NULL;
+    const char *text = nullptr;
     pthread_mutex_lock(&messages->lock);
     vec_each (message, &messages->list)
         if (!text && message->is_warning && !index--)
@@ -58,7 +58,7 @@ const char *files_warning(const struct files *files, size_t index)
 
 locale_t plain_locale_begin(void)
 {
-    return uselocale(memory_checked(newlocale(LC_ALL_MASK, "C", NULL)));
+    return uselocale(memory_checked(newlocale(LC_ALL_MASK, "C", nullptr)));
 }
 
 void plain_locale_end(locale_t *previous)

@@ -21,7 +21,7 @@ const char *files_warning(const struct files *files, size_t index);
 // A copy that ends in a NUL; or null for an empty text.
 static inline const char *public_text(struct arena *arena, struct str text)
 {
-    return text.size ? arena_copy(arena, text).at : NULL;
+    return text.size ? arena_copy(arena, text).at : nullptr;
 }
 
 static inline hotsym_error *public_error(struct error *error)
@@ -30,6 +30,6 @@ static inline hotsym_error *public_error(struct error *error)
 }
 
 // To the end of the scope, this thread has the "C" locale, so that the host's cannot change numbers and patterns.
-#define IN_PLAIN_LOCALE SCOPED(plain_locale_end) __attribute__((unused)) locale_t host_locale_ = plain_locale_begin()
+#define IN_PLAIN_LOCALE [[maybe_unused]] SCOPED(plain_locale_end) locale_t host_locale_ = plain_locale_begin()
 locale_t plain_locale_begin(void);
 void plain_locale_end(locale_t *previous);

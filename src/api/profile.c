@@ -6,7 +6,7 @@
 #include "writers/export/export.h"
 #include "writers/html/report.h"
 
-_Static_assert(HOTSYM_ABSENT == ABSENT, "figures pass through unchanged"); // NOLINT(misc-redundant-expression)
+static_assert(HOTSYM_ABSENT == ABSENT, "figures pass through unchanged"); // NOLINT(misc-redundant-expression)
 
 struct hotsym_profile {
     struct files files;
@@ -33,7 +33,7 @@ static struct error *take_selection(hotsym_profile *self, const hotsym_options *
         .wants_files = options->with_files,
         .only_rows = true,
     };
-    return options->by ? grain_parse(options->by, &self->selection.by) : NULL;
+    return options->by ? grain_parse(options->by, &self->selection.by) : nullptr;
 }
 
 struct named_view {
@@ -62,7 +62,7 @@ static hotsym_row public_row(const struct view *view, uint32_t index, struct are
     return (hotsym_row){
         .name = name,
         .symbol = symbol.size && str_equal(symbol, row->name) ? name : public_text(arena, symbol),
-        .module = function ? public_text(arena, function->module) : NULL,
+        .module = function ? public_text(arena, function->module) : nullptr,
         .file = public_text(arena, row_file(view, row)),
         .line = row->line,
         .is_uncertain = function && view->doubtful && function_may_hide(function),
@@ -74,7 +74,7 @@ static hotsym_row public_row(const struct view *view, uint32_t index, struct are
         .total_min = view_figure(view, index, SORT_TOTAL_MIN),
         .total_max = view_figure(view, index, SORT_TOTAL_MAX),
         .hint = function && function->cause != NONE ? public_text(arena, view->names->causes.keys.at[function->cause])
-                                                    : NULL,
+                                                    : nullptr,
     };
 }
 
@@ -116,10 +116,10 @@ static struct error *read_profile(hotsym_profile *self, const char *const *files
     for (size_t i = 0; i < count; i++)
         TRY(loader_add(&loader, files[i]));
     TRY(loader_read(&loader, &self->profile));
-    SCOPED(named_view_deinit) struct named_view named = {0};
+    SCOPED(named_view_deinit) struct named_view named = {};
     TRY(build_view(self, &self->selection, &named));
     publish_view(self, &named.view);
-    return NULL;
+    return nullptr;
 }
 
 hotsym_error *hotsym_profile_open(const char *const *files, size_t count, const hotsym_options *options,
@@ -127,10 +127,10 @@ hotsym_error *hotsym_profile_open(const char *const *files, size_t count, const 
 {
     IN_PLAIN_LOCALE;
     *profile = NEW(hotsym_profile, 1);
-    struct error *error = read_profile(*profile, files, count, options ? options : &(hotsym_options){0});
+    struct error *error = read_profile(*profile, files, count, options ? options : &(hotsym_options){});
     if (error) {
         hotsym_profile_close(*profile);
-        *profile = NULL;
+        *profile = nullptr;
     }
     return public_error(error);
 }
@@ -158,7 +158,7 @@ const hotsym_summary *hotsym_profile_summary(const hotsym_profile *profile)
 
 const hotsym_row *hotsym_profile_row(const hotsym_profile *profile, size_t index)
 {
-    return index < profile->summary.row_count ? &profile->rows[profile->order[index]] : NULL;
+    return index < profile->summary.row_count ? &profile->rows[profile->order[index]] : nullptr;
 }
 
 static struct error *write_report(hotsym_profile *self, const char *path)
@@ -169,7 +169,7 @@ static struct error *write_report(hotsym_profile *self, const char *path)
     selection.only_rows = false;
     report_select(&selection);
     selection_settle(&selection);
-    SCOPED(named_view_deinit) struct named_view named = {0};
+    SCOPED(named_view_deinit) struct named_view named = {};
     TRY(build_view(self, &selection, &named));
     bool is_input = catalog_holds_file(&self->files.catalog, path);
     vec_each (input, &self->profile.files)
@@ -177,7 +177,7 @@ static struct error *write_report(hotsym_profile *self, const char *path)
     if (is_input)
         return error_hint(error_new(ERROR_USAGE, "%s: the output would overwrite an input", path),
                           "choose another name");
-    SCOPED(out_file_close) struct out_file file = {0};
+    SCOPED(out_file_close) struct out_file file = {};
     TRY(error_context(out_file_open(&file, path), "%s", path));
     report_write(&(struct report){&named.view, &self->files.messages}, &file.out);
     return error_context(out_file_commit(&file), "%s", path);

@@ -24,7 +24,7 @@ static struct error *add_sources(struct catalog *catalog, const char *const *fil
             return error_hint(error_new(ERROR_USAGE, "%s: a base can be inferred only for a profile", files[i]),
                               "write FILE@BASE");
     }
-    return NULL;
+    return nullptr;
 }
 
 hotsym_error *hotsym_symbols_open(const char *const *files, size_t count, const hotsym_options *options,
@@ -32,11 +32,11 @@ hotsym_error *hotsym_symbols_open(const char *const *files, size_t count, const 
 {
     IN_PLAIN_LOCALE;
     *symbols = NEW(hotsym_symbols, 1);
-    files_init(&(*symbols)->files, options ? options : &(hotsym_options){0});
+    files_init(&(*symbols)->files, options ? options : &(hotsym_options){});
     struct error *error = add_sources(&(*symbols)->files.catalog, files, count);
     if (error) {
         hotsym_symbols_close(*symbols);
-        *symbols = NULL;
+        *symbols = nullptr;
     }
     return public_error(error);
 }
@@ -55,7 +55,7 @@ const char *hotsym_symbols_warning(const hotsym_symbols *symbols, size_t index)
 
 // One thread's share of a batch. It copies and demangles each text once, knowing it by its place in memory.
 struct resolver {
-    _Alignas(64) struct arena arena;
+    alignas(64) struct arena arena;
     struct numbering seen;
     VEC(struct known_text {
         size_t size;
@@ -95,7 +95,7 @@ static hotsym_place resolve(const struct batch *batch, struct resolver *resolver
 {
     const struct source *source = catalog_at(batch->catalog, run_address - batch->are_returns);
     if (!source)
-        return (hotsym_place){0};
+        return (hotsym_place){};
     const struct module *module = source->module;
     uint64_t address = run_address - batch->are_returns - source->bias;
     module_resolve(module, address, &resolver->place);
@@ -128,7 +128,7 @@ static void resolve_range(void *context, size_t start, size_t end, unsigned work
 
 static void prepare_lines(const struct batch *batch, size_t count, const struct source *source)
 {
-    SCOPED_VEC(uint64_t) addresses = {0};
+    SCOPED_VEC(uint64_t) addresses = {};
     for (size_t i = 0; i < count; i++) {
         uint64_t address = batch->addresses[i] - batch->are_returns - source->bias;
         if (module_holds_code(source->module, address))
@@ -165,7 +165,7 @@ hotsym_answers *hotsym_resolve(const hotsym_symbols *symbols, const uint64_t *ad
 
 const hotsym_place *hotsym_answer(const hotsym_answers *answers, size_t index)
 {
-    return index < answers->count ? &answers->places[index] : NULL;
+    return index < answers->count ? &answers->places[index] : nullptr;
 }
 
 void hotsym_answers_free(hotsym_answers *answers)

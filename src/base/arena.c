@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#include <stdckdint.h>
+
 enum { FIRST_BLOCK_BYTES = 4096, LARGEST_BLOCK_BYTES = 1 << 20, ALIGNMENT = 8 };
 
 struct arena_block {
@@ -16,7 +18,7 @@ void *arena_alloc(struct arena *arena, size_t size)
     if (size > arena->left || !arena->next) {
         size_t usual = arena->blocks ? MIN(2 * arena->blocks->size, LARGEST_BLOCK_BYTES) : FIRST_BLOCK_BYTES;
         arena->left = MAX(size, usual);
-        struct arena_block *block = memory_resize(NULL, range_end(arena->left, sizeof *block), 1);
+        struct arena_block *block = memory_resize(nullptr, range_end(arena->left, sizeof *block), 1);
         *block = (struct arena_block){arena->blocks, arena->left};
         arena->blocks = block;
         arena->next = block->bytes;
@@ -29,8 +31,8 @@ void *arena_alloc(struct arena *arena, size_t size)
 void *arena_zeroed(struct arena *arena, size_t count, size_t size)
 {
     size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes))
-        return memory_checked(NULL);
+    if (ckd_mul(&bytes, count, size))
+        return memory_checked(nullptr);
     return memset(arena_alloc(arena, bytes), 0, bytes);
 }
 
@@ -45,7 +47,7 @@ struct str arena_copy(struct arena *arena, struct str text)
 
 struct str arena_printf(struct arena *arena, const char *format, ...)
 {
-    AUTO_FREE char *text = NULL;
+    AUTO_FREE char *text = nullptr;
     FORMAT_INTO(text, format);
     return arena_copy(arena, str_of(text));
 }
@@ -69,7 +71,7 @@ void arena_adopt(struct arena *arena, struct arena *from)
         oldest = &(*oldest)->previous;
     *oldest = arena->blocks;
     arena->blocks = from->blocks;
-    *from = (struct arena){0};
+    *from = (struct arena){};
 }
 
 void arena_free(struct arena *arena)
@@ -78,5 +80,5 @@ void arena_free(struct arena *arena)
         previous = block->previous;
         free(block);
     }
-    *arena = (struct arena){0};
+    *arena = (struct arena){};
 }

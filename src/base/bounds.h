@@ -3,11 +3,11 @@
 
 #include <stdint.h>
 
-#define LIMIT_LOADED_BYTES (UINT64_C(8) << 30) // a pipe or compressed file that has to be held whole
-#define LIMIT_EXPANSION 20000                  // decompressed bytes per compressed byte, past the first 256 MiB
-#define LIMIT_LINE_BYTES (UINT64_C(256) << 20) // one line of a text profile
-#define LIMIT_NAME_BYTES (UINT32_C(1) << 20)   // one symbol or frame name
-#define LIMIT_STACK_DEPTH (UINT32_C(1) << 20)  // frames in one stack
-#define LIMIT_REGIONS 1024                     // memory regions in one map
-#define LIMIT_MAPPINGS (UINT32_C(1) << 25)     // that the processes of a perf.data file have inherited and still hold
-#define LIMIT_METRICS 256                      // events or sample types in one profile
+constexpr uint64_t LIMIT_LOADED_BYTES = UINT64_C(8) << 30; // a pipe or compressed file that is held whole
+constexpr int LIMIT_EXPANSION = 20000;                     // bytes per compressed byte, past the first 256 MiB
+constexpr uint64_t LIMIT_LINE_BYTES = 256 << 20;           // one line of a text profile
+constexpr uint32_t LIMIT_NAME_BYTES = 1 << 20;             // one symbol or frame name
+constexpr uint32_t LIMIT_STACK_DEPTH = 1 << 20;            // frames in one stack
+constexpr int LIMIT_REGIONS = 1024;                        // memory regions in one map
+constexpr uint32_t LIMIT_MAPPINGS = 1 << 25; // that the processes of a perf.data have inherited and still hold
+constexpr int LIMIT_METRICS = 256;           // events or sample types in one profile

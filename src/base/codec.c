@@ -48,7 +48,7 @@ static void start_deflate(struct decoder *decoder)
 static void start_xz(struct decoder *decoder)
 {
     if (lzma_stream_decoder(&decoder->xz, UINT64_C(1) << 30, 0) != LZMA_OK)
-        memory_checked(NULL);
+        memory_checked(nullptr);
 }
 
 struct error *decoder_create(enum codec codec, struct decoder **result)
@@ -67,7 +67,7 @@ struct error *decoder_create(enum codec codec, struct decoder **result)
         return error_hint(error_from_errno("cannot decode the text"), "save the file as UTF-8");
     }
     *result = decoder;
-    return NULL;
+    return nullptr;
 }
 
 void decoder_destroy(struct decoder *decoder)
@@ -149,7 +149,7 @@ struct error *decoder_run(struct decoder *decoder, struct str *from, char *to, s
     bool sound = (decoder->complete && !from->size) || steps[decoder->codec](decoder, &step);
     *from = step.from;
     *written = capacity - step.room;
-    return sound ? NULL : damaged(decoder->codec);
+    return sound ? nullptr : damaged(decoder->codec);
 }
 
 bool decoder_is_complete(const struct decoder *decoder)
@@ -160,7 +160,7 @@ bool decoder_is_complete(const struct decoder *decoder)
 struct error *codec_check_size(uint64_t compressed_size, uint64_t size)
 {
     if (size <= UINT64_C(256) << 20 || size / LIMIT_EXPANSION <= compressed_size)
-        return NULL;
+        return nullptr;
     return error_hint(error_new(ERROR_LIMIT, "compressed data grows more than %d times", LIMIT_EXPANSION),
                       "if the file is sound, decompress it first");
 }

@@ -2,18 +2,17 @@
 #pragma once
 
 #include <inttypes.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define COUNT_OF(array) _Countof(array) // which refuses a pointer
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 #define PLURAL(count) ((count) == 1 ? "" : "s")
 
 // The index of no record.
-#define NONE UINT32_MAX
+constexpr uint32_t NONE = UINT32_MAX;
 
 // Calls `deinit(&variable)` when the variable leaves its scope, so that an early return leaks nothing.
 #define SCOPED(deinit) __attribute__((cleanup(deinit)))
@@ -22,7 +21,7 @@
 
 // For loops that visit records out of order. GCC drops a call to a function that only prefetches, unless it is inlined.
 enum { PREFETCH_STEP = 6 };
-#define PREFETCHER static inline __attribute__((always_inline)) void
+#define PREFETCHER static ALWAYS_INLINE void
 #define prefetch_record(record) (__builtin_prefetch(record), __builtin_prefetch((const char *)((record) + 1) - 1))
 
 // How well the first bytes of a file fit a format.

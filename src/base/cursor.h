@@ -38,7 +38,7 @@ static inline const uint8_t *cursor_take(struct cursor *c, uint64_t size)
 {
     if (__builtin_expect(size > cursor_left(c), 0)) {
         cursor_fail(c);
-        return NULL;
+        return nullptr;
     }
     c->at += size;
     return c->at - size;
@@ -152,5 +152,5 @@ static inline bool cursor_holds(const struct cursor *c, uint64_t count, size_t s
 // "truncated call arc at byte 4120", if any read has failed.
 static inline struct error *cursor_check(const struct cursor *c, const char *what)
 {
-    return c->failed ? error_new(ERROR_MALFORMED, "truncated %s at byte %zu", what, cursor_offset(c)) : NULL;
+    return c->failed ? error_new(ERROR_MALFORMED, "truncated %s at byte %zu", what, cursor_offset(c)) : nullptr;
 }

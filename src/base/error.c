@@ -22,8 +22,8 @@ struct error *error_from_errno(const char *action)
 struct error *error_context(struct error *error, const char *format, ...)
 {
     if (!error)
-        return NULL;
-    AUTO_FREE char *context = NULL;
+        return nullptr;
+    AUTO_FREE char *context = nullptr;
     FORMAT_INTO(context, format);
     AUTO_FREE char *cause = error->message;
     error->message = memory_printf("%s: %s", context, cause);

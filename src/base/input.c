@@ -114,7 +114,7 @@ static struct error *fetch_read(struct stage *stage, char *to, size_t room, size
         if (errno != EINTR)
             return error_from_errno("cannot read");
     *size = (size_t)count;
-    return NULL;
+    return nullptr;
 }
 
 static struct error *fetch_decoded(struct stage *stage, char *to, size_t room, size_t *size)
@@ -129,7 +129,7 @@ static struct error *fetch_decoded(struct stage *stage, char *to, size_t room, s
             return codec_check_size(below->offset, stage->input.offset + stage->input.window.size);
         if (!used && below->ended) {
             stage->input.was_cut = below->was_cut || !decoder_is_complete(stage->decoder);
-            return NULL;
+            return nullptr;
         }
         if (!used)
             TRY(input_fetch(below));
@@ -139,7 +139,7 @@ static struct error *fetch_decoded(struct stage *stage, char *to, size_t room, s
 struct error *input_fetch(struct input *input)
 {
     if (input->ended)
-        return NULL;
+        return nullptr;
     if (input->window.size > LIMIT_LOADED_BYTES)
         return error_hint(
             error_new(ERROR_LIMIT, "more than %d GiB would have to be held in memory", (int)(LIMIT_LOADED_BYTES >> 30)),
@@ -150,7 +150,7 @@ struct error *input_fetch(struct input *input)
     TRY(stage->below ? fetch_decoded(stage, to, room, &size) : fetch_read(stage, to, room, &size));
     input->window.size += size;
     input->ended = !size;
-    return NULL;
+    return nullptr;
 }
 
 bool input_is_ready(const struct input *input, int milliseconds)
@@ -166,7 +166,7 @@ struct error *input_need(struct input *input, size_t size)
 {
     while (input->window.size < size && !input->ended)
         TRY(input_fetch(input));
-    return NULL;
+    return nullptr;
 }
 
 struct error *input_load(struct input *input)
@@ -184,7 +184,7 @@ struct error *input_lines(struct input *input, size_t size, struct str *block)
         if (is_last || line_end != NOT_FOUND) {
             *block = is_last ? part : str_take(part, line_end + 1);
             input_consume(input, block->size);
-            return NULL;
+            return nullptr;
         }
         if (size >= LIMIT_LINE_BYTES)
             return error_new(ERROR_LIMIT, "the line at byte %" PRIu64 " is longer than %d MiB", input->offset,
@@ -195,7 +195,7 @@ struct error *input_lines(struct input *input, size_t size, struct str *block)
 struct error *input_check_line_ends(struct str first_block)
 {
     if (str_contains(first_block, "\n") || !str_contains(str_trim(first_block), "\r"))
-        return NULL;
+        return nullptr;
     return error_hint(error_new(ERROR_MALFORMED, "its lines end in CR alone"), "convert them with tr '\\r' '\\n'");
 }
 
@@ -206,7 +206,7 @@ static struct error *starts_with(struct input *input, struct str mark, bool *fou
            str_equal(input->window, str_take(mark, input->window.size)))
         TRY(input_fetch(input));
     *found = str_equal(str_take(input->window, mark.size), mark);
-    return NULL;
+    return nullptr;
 }
 
 // Puts a decoder on top of `*top` if its first bytes ask for one.
@@ -231,12 +231,12 @@ static struct error *add_decoder(struct stage **top)
             return decoder_create(marks[i].codec, &stage->decoder);
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct error *add_decoders(struct stage **top)
 {
-    const struct stage *before = NULL;
+    const struct stage *before = nullptr;
     for (int i = 0; i < MOST_DECODERS && before != *top; i++) {
         before = *top;
         TRY(add_decoder(top));
@@ -244,7 +244,7 @@ static struct error *add_decoders(struct stage **top)
     bool marked;
     TRY(starts_with(&(*top)->input, STR("\xef\xbb\xbf"), &marked));
     input_consume(&(*top)->input, marked ? 3 : 0);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *finish_opening(struct stage *stage, struct error *error, struct input **input)
@@ -253,7 +253,7 @@ static struct error *finish_opening(struct stage *stage, struct error *error, st
         error = add_decoders(&stage);
     if (error)
         input_close(&stage->input);
-    *input = error ? NULL : &stage->input;
+    *input = error ? nullptr : &stage->input;
     return error;
 }
 
@@ -266,16 +266,16 @@ static struct error *map_if_possible(struct stage *stage, bool must_be_regular)
         return error_new(ERROR_IO, S_ISDIR(status.st_mode) ? "is a folder, not a file" : "is not a regular file");
     stage->input.is_file = S_ISREG(status.st_mode) && stage->fd != STDIN_FILENO;
     if (!S_ISREG(status.st_mode) || !status.st_size || lseek(stage->fd, 0, SEEK_CUR) != 0)
-        return NULL; // files under /proc claim to be empty
-    const char *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, stage->fd, 0);
+        return nullptr; // files under /proc claim to be empty
+    const char *bytes = mmap(nullptr, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, stage->fd, 0);
     if (bytes == MAP_FAILED)
-        return NULL;
+        return nullptr;
     stage->input.window = stage->mapping = (struct str){bytes, (size_t)status.st_size};
     stage->input.ended = true;
     if (stage->fd != STDIN_FILENO)
         close(stage->fd);
     stage->fd = -1;
-    return NULL;
+    return nullptr;
 }
 
 struct error *input_open(const char *path, struct input **input)
@@ -289,7 +289,7 @@ struct error *input_open(const char *path, struct input **input)
 struct error *input_open_regular(const char *path, struct input **input)
 {
     struct stat status; // merely opening a device can have effects
-    *input = NULL;
+    *input = nullptr;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return error_new(ERROR_IO, "is not a regular file");
     struct stage *stage = stage_new(path);
@@ -302,5 +302,5 @@ struct error *input_open_memory(const char *name, struct str bytes, struct input
     struct stage *stage = stage_new(name);
     stage->input.window = bytes.at ? bytes : STR("");
     stage->input.ended = true;
-    return finish_opening(stage, NULL, input);
+    return finish_opening(stage, nullptr, input);
 }

@@ -32,7 +32,7 @@ void hash_index_reserve(struct hash_index *table, size_t count)
 void hash_index_free(struct hash_index *table)
 {
     free(table->slots);
-    *table = (struct hash_index){0};
+    *table = (struct hash_index){};
 }
 
 bool same_text(const void *texts, uint32_t index, const void *key)

@@ -37,9 +37,8 @@ static inline const uint64_t *hash_index_home(const struct hash_index *table, ui
 }
 
 // The slot that holds `key`, or the empty one where it would go.
-static inline __attribute__((always_inline)) uint64_t *hash_index_slot(const struct hash_index *table, uint64_t hash,
-                                                                       hash_index_same *same, const void *records,
-                                                                       const void *key)
+static ALWAYS_INLINE uint64_t *hash_index_slot(const struct hash_index *table, uint64_t hash, hash_index_same *same,
+                                               const void *records, const void *key)
 {
     for (size_t i = hash >> 32;; i++) {
         uint64_t *slot = &table->slots[i & (table->capacity - 1)];
@@ -49,17 +48,15 @@ static inline __attribute__((always_inline)) uint64_t *hash_index_slot(const str
 }
 
 // The index of the record that equals `key`, or NONE.
-static inline __attribute__((always_inline)) uint32_t hash_index_find(const struct hash_index *table, uint64_t hash,
-                                                                      hash_index_same *same, const void *records,
-                                                                      const void *key)
+static ALWAYS_INLINE uint32_t hash_index_find(const struct hash_index *table, uint64_t hash, hash_index_same *same,
+                                              const void *records, const void *key)
 {
     return table->count ? (uint32_t)*hash_index_slot(table, hash, same, records, key) - 1 : NONE;
 }
 
 // The same, but a new key gets the index `fresh`, under which the caller must then store it.
-static inline __attribute__((always_inline)) uint32_t hash_index_add(struct hash_index *table, uint64_t hash,
-                                                                     hash_index_same *same, const void *records,
-                                                                     const void *key, size_t fresh)
+static ALWAYS_INLINE uint32_t hash_index_add(struct hash_index *table, uint64_t hash, hash_index_same *same,
+                                             const void *records, const void *key, size_t fresh)
 {
     if (3 * table->count >= 2 * table->capacity)
         hash_index_reserve(table, table->count + 1);
@@ -97,7 +94,7 @@ struct numbering {
 static inline bool numbering_same(const void *keys, uint32_t index, const void *key)
 {
     if (!keys)
-        __builtin_unreachable(); // a slot in use has its key, which an analyser cannot see
+        unreachable(); // a slot in use has its key, which an analyser cannot see
     return ((const uint64_t *)keys)[index] == *(const uint64_t *)key;
 }
 

@@ -46,7 +46,7 @@ void *memory_zeroed(size_t count, size_t size)
 char *memory_vprintf(const char *format, va_list arguments)
 {
     char *text;
-    return memory_checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+    return memory_checked(vasprintf(&text, format, arguments) < 0 ? nullptr : text);
 }
 
 char *memory_printf(const char *format, ...)

@@ -33,13 +33,13 @@ struct error *out_flush(struct out *out)
 {
     drain(out);
     errno = out->failure;
-    return out->failure ? error_from_errno("cannot write") : NULL;
+    return out->failure ? error_from_errno("cannot write") : nullptr;
 }
 
 void out_free(struct out *out)
 {
     free(out->buffer);
-    out->buffer = NULL;
+    out->buffer = nullptr;
     out->size = out->capacity = 0;
 }
 
@@ -145,7 +145,7 @@ void out_rounded(struct out *out, double value, unsigned decimals)
 
 void out_printf(struct out *out, const char *format, ...)
 {
-    AUTO_FREE char *text = NULL;
+    AUTO_FREE char *text = nullptr;
     FORMAT_INTO(text, format);
     out_cstr(out, text);
 }
@@ -223,7 +223,7 @@ struct ordered_writing {
     pthread_mutex_t lock;
     pthread_cond_t turn;
     struct {
-        _Alignas(64) struct out out;
+        alignas(64) struct out out;
     } parts[MOST_WORKERS];
 };
 

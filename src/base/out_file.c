@@ -34,7 +34,7 @@ struct error *out_file_open(struct out_file *file, const char *path)
     struct stat old;
     bool exists = stat(path, &old) == 0;
     *file = (struct out_file){.is_direct = exists && (!S_ISREG(old.st_mode) || names_descriptor(str_of(path)))};
-    file->path = file->is_direct ? NULL : realpath(path, NULL); // replace a link's target, not the link
+    file->path = file->is_direct ? nullptr : realpath(path, nullptr); // replace a link's target, not the link
     if (!file->path)
         file->path = memory_printf("%s", path);
     int fd = file->is_direct ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : open_beside(file);
@@ -43,14 +43,14 @@ struct error *out_file_open(struct out_file *file, const char *path)
     file->out = out_to_fd(fd);
     if (exists && !file->is_direct)
         fchmod(fd, old.st_mode & 0777);
-    return NULL;
+    return nullptr;
 }
 
 struct error *out_file_commit(struct out_file *file)
 {
     TRY(out_flush(&file->out));
     if (file->is_direct)
-        return NULL;
+        return nullptr;
     if (!file->temporary_path) {
         AUTO_FREE char *unnamed = memory_printf("/proc/self/fd/%d", file->out.fd);
         file->temporary_path = temporary_path_for(file);
@@ -60,8 +60,8 @@ struct error *out_file_commit(struct out_file *file)
     if (rename(file->temporary_path, file->path) != 0)
         return error_from_errno("cannot write");
     free(file->temporary_path);
-    file->temporary_path = NULL;
-    return NULL;
+    file->temporary_path = nullptr;
+    return nullptr;
 }
 
 void out_file_close(struct out_file *file)
@@ -74,7 +74,7 @@ void out_file_close(struct out_file *file)
     out_free(&file->out);
     free(file->path);
     free(file->temporary_path);
-    *file = (struct out_file){0};
+    *file = (struct out_file){};
 }
 
 bool paths_name_one_file(const char *a, const char *b)

@@ -33,19 +33,19 @@ static void *work(void *argument)
     unsigned worker = loop->next_worker++;
     for (size_t index; (index = loop->next_index++) < loop->count;)
         loop->task(loop->context, index, worker);
-    return NULL;
+    return nullptr;
 }
 
 void parallel_for(size_t count, void (*task)(void *context, size_t index, unsigned worker), void *context)
 {
-    struct loop loop = {.task = task, .context = context, .count = count, .locale = uselocale(NULL)};
+    struct loop loop = {.task = task, .context = context, .count = count, .locale = uselocale(nullptr)};
     size_t workers = count > 1 ? MIN(count, parallel_workers()) : 1, started = 0;
     pthread_t threads[MOST_WORKERS];
-    while (started + 1 < workers && pthread_create(&threads[started], NULL, work, &loop) == 0)
+    while (started + 1 < workers && pthread_create(&threads[started], nullptr, work, &loop) == 0)
         started++;
     work(&loop);
     while (started)
-        pthread_join(threads[--started], NULL);
+        pthread_join(threads[--started], nullptr);
 }
 
 struct ranges {

@@ -19,7 +19,7 @@ void parallel_ranges(size_t count, size_t grain, range_task *task, void *context
 // An arena for each worker, far enough apart that they share no line of the cache. All zeros is empty.
 struct worker_arenas {
     struct {
-        _Alignas(64) struct arena arena;
+        alignas(64) struct arena arena;
     } of[MOST_WORKERS];
 };
 

@@ -5,6 +5,7 @@
 #include "base/str.h"
 
 #include <endian.h>
+#include <stdckdint.h>
 
 extern const uint8_t hex_digit_values[256]; // 0xff for a byte that is no hexadecimal digit
 
@@ -154,7 +155,7 @@ static inline bool scan_decimal(struct str *text, uint64_t *value)
     uint64_t sum = 0;
     size_t count = 0;
     for (; count < text->size && is_digit(text->at[count]); count++)
-        if (__builtin_mul_overflow(sum, 10, &sum) || __builtin_add_overflow(sum, text->at[count] - '0', &sum))
+        if (ckd_mul(&sum, sum, 10) || ckd_add(&sum, sum, text->at[count] - '0'))
             return false;
     if (!count)
         return false;

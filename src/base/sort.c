@@ -36,7 +36,7 @@ static void sort_by_digit(const struct keyed *from, struct keyed *to, size_t cou
 // Most rows of a profile cost the same, often nothing. Only the others need sorting.
 static void sort_around(struct keyed *items, size_t count, uint64_t common, size_t other_count)
 {
-    AUTO_FREE struct keyed *others = memory_resize(NULL, other_count, sizeof *others);
+    AUTO_FREE struct keyed *others = memory_resize(nullptr, other_count, sizeof *others);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
         *(items[i].key == common ? &items[kept++] : &others[i - kept]) = items[i];
@@ -49,7 +49,7 @@ static void sort_around(struct keyed *items, size_t count, uint64_t common, size
 
 static void sort_by_digits(struct keyed *items, size_t count, uint64_t varying)
 {
-    AUTO_FREE struct keyed *spare = memory_resize(NULL, count, sizeof *spare);
+    AUTO_FREE struct keyed *spare = memory_resize(nullptr, count, sizeof *spare);
     struct keyed *from = items, *to = spare;
     uint64_t mask = (1U << MIN(MOST_DIGIT_BITS, 64 - __builtin_clzll(count))) - 1; // few items need few counters
     while (varying) { // bits that always follow the one above, as in a kernel's addresses, need no pass
@@ -99,11 +99,11 @@ void sort_records(void *records, size_t count, size_t size)
         in_order++;
     if (in_order >= count)
         return;
-    AUTO_FREE struct keyed *order = memory_resize(NULL, count, sizeof *order);
+    AUTO_FREE struct keyed *order = memory_resize(nullptr, count, sizeof *order);
     for (size_t i = 0; i < count; i++)
         order[i] = (struct keyed){.key = key_at(records, i, size), .index = i};
     sort_keyed(order, count);
-    AUTO_FREE char *unsorted = memcpy(memory_resize(NULL, count, size), records, count * size);
+    AUTO_FREE char *unsorted = memcpy(memory_resize(nullptr, count, size), records, count * size);
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(unsorted + order[MIN(i + 4 * PREFETCH_STEP, count - 1)].index * size);
         memcpy((char *)records + i * size, unsorted + order[i].index * size, size);
@@ -121,9 +121,8 @@ struct tie {
     VEC(struct span { uint32_t first, count; }) runs; // of items that tie on this level too
 };
 
-static void fetch_keys(void *context, size_t start, size_t end, unsigned worker)
+static void fetch_keys(void *context, size_t start, size_t end, unsigned)
 {
-    (void)worker;
     struct tie *tie = context;
     bool any = false;
     for (struct keyed *item = tie->items + start; item < tie->items + end; item++) {
@@ -136,9 +135,8 @@ static void fetch_keys(void *context, size_t start, size_t end, unsigned worker)
 
 static void break_tie(struct tie *tie);
 
-static void break_later_ties(void *context, size_t start, size_t end, unsigned worker)
+static void break_later_ties(void *context, size_t start, size_t end, unsigned)
 {
-    (void)worker;
     const struct tie *tie = context;
     for (size_t i = start; i < end; i++) {
         struct span run = tie->runs.at[i];

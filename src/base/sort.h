@@ -54,5 +54,5 @@ static inline size_t count_below(const void *records, size_t count, size_t size,
 #define vec_floor(vec, key)                                                             \
     ({                                                                                  \
         size_t floor_ = count_at_most((vec)->at, (vec)->count, sizeof *(vec)->at, key); \
-        floor_ ? &(vec)->at[floor_ - 1] : NULL;                                         \
+        floor_ ? &(vec)->at[floor_ - 1] : nullptr;                                      \
     })

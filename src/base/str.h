@@ -14,7 +14,7 @@ struct str {
 
 #define STR(literal) ((struct str){"" literal, sizeof(literal) - 1})
 #define STR_ARG(text) (int)(text).size, (text).at ? (text).at : "" // for "%.*s"
-#define NOT_FOUND SIZE_MAX
+constexpr size_t NOT_FOUND = SIZE_MAX;
 
 static inline struct str str_of(const char *text)
 {
@@ -86,13 +86,13 @@ static inline bool str_strip_suffix(struct str *text, const char *suffix)
 // The searches give an offset, or NOT_FOUND, which str_take and str_drop treat as the end.
 static inline size_t str_find_byte(struct str text, char byte)
 {
-    const char *found = text.size ? memchr(text.at, byte, text.size) : NULL;
+    const char *found = text.size ? memchr(text.at, byte, text.size) : nullptr;
     return found ? (size_t)(found - text.at) : NOT_FOUND;
 }
 
 static inline size_t str_find_last_byte(struct str text, char byte)
 {
-    const char *found = text.size ? memrchr(text.at, byte, text.size) : NULL;
+    const char *found = text.size ? memrchr(text.at, byte, text.size) : nullptr;
     return found ? (size_t)(found - text.at) : NOT_FOUND;
 }
 

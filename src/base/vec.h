@@ -28,12 +28,12 @@ __attribute__((returns_nonnull)) void *vec_grown(void *items, size_t *capacity, 
     })
 
 // Appends a value and gives its index.
-#define vec_push(vec, ...)                              \
-    ({                                                  \
-        __typeof__(*(vec)->at) pushed_ = (__VA_ARGS__); \
-        vec_reserve(vec, (vec)->count + 1);             \
-        (vec)->at[(vec)->count] = pushed_;              \
-        (vec)->count++;                                 \
+#define vec_push(vec, ...)                          \
+    ({                                              \
+        typeof(*(vec)->at) pushed_ = (__VA_ARGS__); \
+        vec_reserve(vec, (vec)->count + 1);         \
+        (vec)->at[(vec)->count] = pushed_;          \
+        (vec)->count++;                             \
     })
 
 #define vec_append(vec, items, item_count)                                          \
@@ -66,5 +66,5 @@ __attribute__((returns_nonnull)) void *vec_grown(void *items, size_t *capacity, 
 
 #define vec_sort(vec, compare) ((vec)->count ? qsort((vec)->at, (vec)->count, sizeof *(vec)->at, compare) : (void)0)
 #define vec_last(vec) (&(vec)->at[(vec)->count - 1])
-#define vec_free(vec) (free((vec)->at), (vec)->at = NULL, (vec)->count = (vec)->capacity = 0)
-#define vec_each(item, vec) for (__auto_type item = (vec)->at; item && item < (vec)->at + (vec)->count; item++)
+#define vec_free(vec) (free((vec)->at), (vec)->at = nullptr, (vec)->count = (vec)->capacity = 0)
+#define vec_each(item, vec) for (auto item = (vec)->at; item && item < (vec)->at + (vec)->count; item++)

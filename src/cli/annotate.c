@@ -9,8 +9,8 @@ static struct error *run_annotate(struct run *run)
 {
     struct table_style style;
     uint64_t context = USUAL_CONTEXT;
-    SCOPED(source_map_deinit) struct source_map map = {0};
-    SCOPED(pattern_deinit) struct pattern functions = {0};
+    SCOPED(source_map_deinit) struct source_map map = {};
+    SCOPED(pattern_deinit) struct pattern functions = {};
     TRY(run_table_style(run, USUAL_FUNCTIONS, &style));
     TRY(run_number(run, "context", &context));
     TRY(run_source_map(run, &map));
@@ -23,7 +23,7 @@ static struct error *run_annotate(struct run *run)
     TRY(view_require(&study.view, SHOWS_SELF, "the cost of each line"));
     struct selection by_function = study.selection;
     by_function.by = BY_FUNCTION;
-    SCOPED(view_deinit) struct view view = {0};
+    SCOPED(view_deinit) struct view view = {};
     TRY(view_build(&study.profile, &study.names, &by_function, &run->messages, &view));
 
     SCOPED(listing_deinit) struct listing listing = {&view, &study.view};
@@ -35,7 +35,7 @@ static struct error *run_annotate(struct run *run)
     struct out *out;
     TRY(run_output(run, OUTPUT_PAGED, &out));
     listing_write(&listing, style.format, &run->messages, out);
-    return NULL;
+    return nullptr;
 }
 
 static const struct option_spec annotate_options[] = {
@@ -43,8 +43,8 @@ static const struct option_spec annotate_options[] = {
     {"context", 'C', "N", "show N lines around each line that has a cost; 3 by default"},
     {"rows", 'n', "N", "keep the first N functions; 0 keeps all, as JSON and CSV do by default"},
     {"format", 0, FORMAT_NAMES, "how to write the lines; without it, the suffix of -o decides"},
-    {"by", 0, "WHAT", NULL},
-    {0},
+    {"by", 0, "WHAT", nullptr},
+    {},
 };
 
 const struct command annotate_command = {

@@ -8,7 +8,7 @@ static struct error *run_as(struct run *run)
     if (!tool)
         return help_no_such_command(tool_at, run->operands.at[0]);
     run->status = command_execute(tool, run->operands.count - 1, (char *const *)run->operands.at + 1);
-    return NULL;
+    return nullptr;
 }
 
 const struct command as_command = {

@@ -11,7 +11,7 @@ static const struct option_spec check_options[] = {
                   "how full a region may be, as [REGION=]PERCENT or [REGION=]BYTES; may repeat"},
     {"function", 0, "REGEX", "hold only these functions to --max-slowdown"},
     {"format", 0, FORMAT_NAMES, "how to write the findings"},
-    {0},
+    {},
 };
 
 // Functions without names all share one row, in which a slowdown could hide. A function fails from 1% of the total.
@@ -28,7 +28,7 @@ static struct error *check_names(const struct side *side, struct messages *messa
                           STR_ARG(view->profile->files.at[0]),
                           cell_words(cell_ratio(CELL_SHARE, view->unnamed, view->total)).text);
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct error *apply_limit(struct run *run, const struct given_option *option, struct sides *sides,
@@ -40,7 +40,7 @@ static struct error *apply_limit(struct run *run, const struct given_option *opt
     if (option->spec == &check_options[MAX_SLOWDOWN]) {
         if (!limit.is_share || limit.region.size)
             return run_usage_error(run, "%s takes a percentage, such as 10%%", flag);
-        TRY(diff->metric ? NULL : sides_compare_runs(run, sides, diff));
+        TRY(diff->metric ? nullptr : sides_compare_runs(run, sides, diff));
         TRY(check_names(&sides->old, &run->messages));
         TRY(check_names(&sides->new, &run->messages));
         return gate_slowdown(diff, &limit, run_option(run, "function"), findings);
@@ -48,7 +48,7 @@ static struct error *apply_limit(struct run *run, const struct given_option *opt
     const struct size_nesting nesting = {{LEVEL_LIBRARY}, .depth = 1}; // only the totals matter
     bool has_old = option->spec == &check_options[MAX_GROWTH] || sides->old.catalog.sources.count;
     TRY(sides_measure(run, sides, &nesting, has_old));
-    return (option->spec == &check_options[MAX_GROWTH] ? gate_growth : gate_use)(has_old ? &sides->old.sizes : NULL,
+    return (option->spec == &check_options[MAX_GROWTH] ? gate_growth : gate_use)(has_old ? &sides->old.sizes : nullptr,
                                                                                  &sides->new.sizes, &limit, findings);
 }
 
@@ -67,18 +67,18 @@ static struct error *run_check(struct run *run)
         return run_usage_error(run, run_option(run, "function")
                                         ? "--function needs --max-slowdown"
                                         : "give a limit: --max-slowdown, --max-growth or --max-used");
-    SCOPED(sides_deinit) struct sides sides = {0};
-    TRY(sides_read(run, (struct selection){0}, &sides));
-    SCOPED(diff_deinit) struct diff diff = {0};
-    AUTO_FREE struct findings findings = {0};
+    SCOPED(sides_deinit) struct sides sides = {};
+    TRY(sides_read(run, (struct selection){}, &sides));
+    SCOPED(diff_deinit) struct diff diff = {};
+    AUTO_FREE struct findings findings = {};
     vec_each (option, &run->options)
         if (is_limit(option))
             TRY(apply_limit(run, option, &sides, &diff, &findings));
     struct out *out;
     TRY(run_output(run, OUTPUT_STREAM, &out));
-    findings_write(&findings, diff.metric ? &diff : NULL, style.format, &run->messages, out);
+    findings_write(&findings, diff.metric ? &diff : nullptr, style.format, &run->messages, out);
     run->status = findings.over ? 1 : 0;
-    return NULL;
+    return nullptr;
 }
 
 const struct command check_command = {

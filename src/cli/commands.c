@@ -14,7 +14,7 @@ const struct command *command_at(size_t index)
         &diff_command, &check_command,  &size_command, &addr_command,     &filter_command, &demangle_command,
         &info_command, &record_command, &as_command,   &help_command,
     };
-    return index < COUNT_OF(commands) ? commands[index] : NULL;
+    return index < COUNT_OF(commands) ? commands[index] : nullptr;
 }
 
 const struct command *tool_at(size_t index)
@@ -23,7 +23,7 @@ const struct command *tool_at(size_t index)
         &dprof_tool,           &esize_tool,   &win32kprof_tool, &kprf2read_tool,
         &symbolicate_ppc_tool, &profmap_tool, &addr2line_tool,  &llvm_symbolizer_tool,
     };
-    return index < COUNT_OF(tools) ? tools[index] : NULL;
+    return index < COUNT_OF(tools) ? tools[index] : nullptr;
 }
 
 const struct command *command_named(const struct command *(*table)(size_t index), struct str name)
@@ -41,10 +41,10 @@ bool command_is_tool(const struct command *command)
 
 const struct option_spec *command_option_at(const struct command *command, size_t index)
 {
-    static const struct option_spec help = {"help", 0, NULL, "show this help"};
+    static const struct option_spec help = {"help", 0, nullptr, "show this help"};
     for (size_t group = 0; group < COUNT_OF(command->options) && command->options[group]; group++)
         for (const struct option_spec *spec = command->options[group]; spec->name || spec->letter; spec++)
             if (!index--)
                 return spec;
-    return index ? NULL : &help;
+    return index ? nullptr : &help;
 }

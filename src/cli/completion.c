@@ -90,7 +90,7 @@ static void write_bash_values(struct values values, struct out *out)
 
 static void write_bash_context(const struct command *command, const char *context, struct out *out)
 {
-    SCOPED(out_free) struct out options = {0};
+    SCOPED(out_free) struct out options = {};
     out_printf(out, "    '%s')\n        case $before in\n", context);
     const struct option_spec *spec;
     for (size_t next = 0; (spec = command_next_shown_option(command, &next));) {
@@ -114,7 +114,7 @@ static void write_bash_context(const struct command *command, const char *contex
 
 void completion_write_bash(struct out *out)
 {
-    struct values commands = {0};
+    struct values commands = {};
     add_commands(&commands, command_at);
     out_cstr(out,
              "# bash completion for hotsym\n"

@@ -38,13 +38,13 @@ static struct error *filter(struct input *input, struct out *out, enum name_form
             break;
         write_lines(out, lines, form);
     }
-    return input->was_cut ? error_new(ERROR_MALFORMED, "the compressed data is cut short") : NULL;
+    return input->was_cut ? error_new(ERROR_MALFORMED, "the compressed data is cut short") : nullptr;
 }
 
 // An argument is tried as one name, which may hold any bytes, and then as text.
 static void write_argument(struct out *out, struct str argument, enum name_form form)
 {
-    SCOPED(arena_free) struct arena arena = {0};
+    SCOPED(arena_free) struct arena arena = {};
     struct str name = demangle(&arena, argument, NAMING_DEMANGLED, form);
     if (str_equal(name, argument))
         demangle_text(out, argument, form);
@@ -56,7 +56,7 @@ static void write_argument(struct out *out, struct str argument, enum name_form 
 // A type, as typeid gives it, is the tail of the symbol that holds its name.
 static bool write_type(struct out *out, struct str type)
 {
-    SCOPED(arena_free) struct arena arena = {0};
+    SCOPED(arena_free) struct arena arena = {};
     struct str text = demangle(&arena, JOIN(&arena, STR("_ZTS"), type), 0, NAME_FULL);
     bool is_type = str_strip_prefix(&text, "typeinfo name for ");
     if (is_type)
@@ -76,17 +76,17 @@ static struct error *run_demangle(struct run *run)
         if (!takes_types || !write_type(out, str_of(*name)))
             write_argument(out, str_of(*name), form);
     if (run->operands.count)
-        return NULL;
-    SCOPED(input_close_at) struct input *input = NULL;
+        return nullptr;
+    SCOPED(input_close_at) struct input *input = nullptr;
     TRY(input_open("-", &input));
     return filter(input, out, form);
 }
 
 static const struct option_spec options[] = {
-    {"short", 's', NULL, "print names as reports do: without return type and parameters"},
-    {"short", 'p', NULL, NULL}, // as in c++filt
-    {"types", 't', NULL, "a NAME may also be a type as typeid gives it, such as N3geo3BoxE"},
-    {0},
+    {"short", 's', nullptr, "print names as reports do: without return type and parameters"},
+    {"short", 'p', nullptr, nullptr}, // as in c++filt
+    {"types", 't', nullptr, "a NAME may also be a type as typeid gives it, such as N3geo3BoxE"},
+    {},
 };
 
 const struct command demangle_command = {

@@ -5,7 +5,7 @@
 static const struct option_spec diff_options[] = {
     {"by", 0, "WHAT",
      "for profiles: function, line, file, module, thread or type; for sizes: the levels of `hotsym size`"},
-    {0},
+    {},
 };
 
 static void describe_side(const struct side *side, const char *name, struct sheet *sheet)
@@ -15,11 +15,11 @@ static void describe_side(const struct side *side, const char *name, struct shee
         return;
     }
     const struct view *view = &side->runs.at[0]->view;
-    AUTO_FREE char *more = side->runs.count > 1 ? memory_printf(" and %zu more", side->runs.count - 1) : NULL;
+    AUTO_FREE char *more = side->runs.count > 1 ? memory_printf(" and %zu more", side->runs.count - 1) : nullptr;
     AUTO_FREE char *unnamed = view->unnamed
                                   ? memory_printf("; %s unnamed, which `hotsym top` explains",
                                                   cell_words(cell_ratio(CELL_SHARE, view->unnamed, view->total)).text)
-                                  : NULL;
+                                  : nullptr;
     sheet_heading(sheet, "%s: %.*s%s%s", name, STR_ARG(view->profile->files.at[0]), more ? more : "",
                   unnamed ? unnamed : "");
 }
@@ -53,22 +53,22 @@ static struct error *compare(struct run *run, struct sides *sides, struct diff *
     if (sides->old.runs.count || sides->new.runs.count)
         return sides_compare_runs(run, sides, diff);
     warn_of_unused_options(run);
-    struct size_nesting nesting = {0};
+    struct size_nesting nesting = {};
     TRY(size_nesting_parse(run_option(run, "by") ? run_option(run, "by") : "symbol", &nesting));
     TRY(sides_measure(run, sides, &nesting, true));
     diff_sizes(&sides->old.sizes, &sides->new.sizes, diff);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *run_diff(struct run *run)
 {
     struct table_style style;
     TRY(run_table_style(run, 30, &style));
-    SCOPED(sides_deinit) struct sides sides = {0};
+    SCOPED(sides_deinit) struct sides sides = {};
     TRY(sides_read(run, (struct selection){.wants_tree = run_wants_page(run)}, &sides));
-    SCOPED(diff_deinit) struct diff diff = {0};
+    SCOPED(diff_deinit) struct diff diff = {};
     TRY(compare(run, &sides, &diff));
-    SCOPED(sheet_deinit) struct sheet sheet = {0};
+    SCOPED(sheet_deinit) struct sheet sheet = {};
     diff_describe(&diff, &sheet);
     describe_side(&sides.old, "Old", &sheet);
     describe_side(&sides.new, "New", &sheet);
@@ -81,7 +81,7 @@ static struct error *run_diff(struct run *run)
         comparison_write(&diff, str_of(title), &sheet, &run->messages, out);
     else
         diff_write(&diff, &sheet, style.most_rows, style.format, &run->messages, out);
-    return NULL;
+    return nullptr;
 }
 
 const struct command diff_command = {

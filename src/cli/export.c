@@ -12,7 +12,7 @@ static const struct option_spec export_options[] = {
     {"start", 0, "TIME", "chrome: leave out calls that end before this time, in the trace's own unit"},
     {"end", 0, "TIME", "chrome: leave out calls that start after this time"},
     {"min-duration", 0, "TIME", "chrome: leave out shorter calls"},
-    {0},
+    {},
 };
 
 static struct error *choose_format(const struct run *run, const struct export_format **format)
@@ -21,7 +21,7 @@ static struct error *choose_format(const struct run *run, const struct export_fo
     int choice = run_choice(run, "to", -1);
     *format = choice >= 0 ? export_format_at(choice) : export_format_of_path(str_of(path));
     if (*format)
-        return NULL;
+        return nullptr;
     if (str_ends(str_of(path), ".html"))
         return error_hint(error_new(ERROR_USAGE, "%s: a page is no export", path), "`hotsym report` writes it");
     return error_hint(path ? error_new(ERROR_USAGE, "%s: this name does not say which format to write", path)
@@ -34,7 +34,7 @@ static struct error *take_time(const struct run *run, const char *name, int64_t 
     uint64_t value = 0;
     TRY(run_number(run, name, &value));
     *time = (int64_t)MIN(value, INT64_MAX);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *take_window(const struct run *run, struct read_options *options)
@@ -44,7 +44,7 @@ static struct error *take_window(const struct run *run, struct read_options *opt
     TRY(take_time(run, "min-duration", &options->least_span));
     if (!options->wants_timeline && (options->span_from || options->span_to || options->least_span))
         return run_usage_error(run, "--start, --end and --min-duration apply only to --to chrome");
-    return NULL;
+    return nullptr;
 }
 
 static struct error *run_export(struct run *run)

@@ -2,24 +2,24 @@
 #include "cli/filter.h"
 
 const struct option_spec dolphin_options[] = {
-    {"keep-address", 0, NULL, "keep the address of a Dolphin block, as JIT_PPC_name@address"},
-    {0},
+    {"keep-address", 0, nullptr, "keep the address of a Dolphin block, as JIT_PPC_name@address"},
+    {},
 };
 
 const struct option_spec clr_options[] = {
-    {"readable", 0, NULL, "write System.Math.Abs in a CLR Profiler log, instead of the mangled name"},
-    {0},
+    {"readable", 0, nullptr, "write System.Math.Abs in a CLR Profiler log, instead of the mangled name"},
+    {},
 };
 
 static const struct option_spec options[] = {
     {"pattern", 0, "REGEX",
      "also name what this matches: its one group is the address, or its two the module and offset; may repeat"},
     {"return-pattern", 0, "REGEX", "the same for return addresses, which name the call before them"},
-    {"strict", 0, NULL, "exit with 1 if an address was left unnamed"},
-    {"merge", 0, NULL, "drop the addresses from folded stacks, so that the frames of one function merge"},
-    {"no-search", 0, NULL, "use only the files of -e, and open none that the log names"},
+    {"strict", 0, nullptr, "exit with 1 if an address was left unnamed"},
+    {"merge", 0, nullptr, "drop the addresses from folded stacks, so that the frames of one function merge"},
+    {"no-search", 0, nullptr, "use only the files of -e, and open none that the log names"},
     {"output", 'o', "FILE", "write to this file, which appears whole or not at all"},
-    {0},
+    {},
 };
 
 static void say_messages(void *run)
@@ -29,7 +29,7 @@ static void say_messages(void *run)
 
 static struct error *filter_input(struct run *run, enum filter_scope scope, struct input *input, struct out *out)
 {
-    SCOPED_VEC(struct filter_pattern) patterns = {0};
+    SCOPED_VEC(struct filter_pattern) patterns = {};
     vec_each (option, &run->options)
         if (option->spec == &options[0] || option->spec == &options[1])
             vec_push(&patterns, (struct filter_pattern){option->value, option->spec == &options[1]});
@@ -48,28 +48,28 @@ static struct error *filter_input(struct run *run, enum filter_scope scope, stru
     TRY(filter_log(&run->catalog, &chosen, input, out, &unnamed));
     if (unnamed && run_option(run, "strict"))
         run->status = 1;
-    return NULL;
+    return nullptr;
 }
 
 struct error *run_filter_logs(struct run *run, enum filter_scope scope, const char *const *paths, size_t count,
                               const char *output_path)
 {
-    struct out *out = NULL;
+    struct out *out = nullptr;
     for (size_t i = 0; i < MAX(count, 1); i++) {
-        SCOPED(input_close_at) struct input *input = NULL;
+        SCOPED(input_close_at) struct input *input = nullptr;
         TRY(error_context(input_open(count ? paths[i] : "-", &input), "%s", count ? paths[i] : "standard input"));
         if (!out)
             TRY(output_path ? run_output_to(run, output_path, &out) : run_output(run, OUTPUT_STREAM, &out));
         TRY(filter_input(run, scope, input, out));
     }
-    return output_path ? error_context(out_flush(out), "%s", output_path) : NULL;
+    return output_path ? error_context(out_flush(out), "%s", output_path) : nullptr;
 }
 
 // A log may quote a map or hold a JIT's, so only a binary or a file that is named as a map is taken for symbols.
 static bool holds_symbols(const char *argument)
 {
     SCOPED(source_name_free) struct source_name name = source_name_parse(argument);
-    SCOPED(input_close_at) struct input *input = NULL;
+    SCOPED(input_close_at) struct input *input = nullptr;
     const struct symbol_format *format;
     error_free(input_open_regular(name.path, &input));
     if (!input)
@@ -85,14 +85,14 @@ static bool holds_symbols(const char *argument)
 static struct error *run_filter(struct run *run)
 {
     TRY(run_open_symbols(run));
-    SCOPED_VEC(const char *) logs = {0};
+    SCOPED_VEC(const char *) logs = {};
     vec_each (operand, &run->operands) {
         if (holds_symbols(*operand))
             TRY(catalog_add(&run->catalog, *operand));
         else
             vec_push(&logs, *operand);
     }
-    return run_filter_logs(run, FILTER_ALL, logs.at, logs.count, NULL);
+    return run_filter_logs(run, FILTER_ALL, logs.at, logs.count, nullptr);
 }
 
 const struct command filter_command = {

@@ -44,7 +44,7 @@ static void write_item(const char *name, const char *summary, size_t width, stru
 
 static void write_option(const struct option_spec *spec, struct out *out)
 {
-    SCOPED(out_free) struct out form = {0};
+    SCOPED(out_free) struct out form = {};
     if (spec->letter)
         out_printf(&form, "-%c%s", spec->letter, spec->name ? ", " : "");
     if (spec->name)
@@ -132,7 +132,7 @@ enum help_form { FORM_TEXT, FORM_MAN, FORM_NAMES, FORM_BASH, FORM_ZSH, FORM_FISH
 static const struct option_spec help_options[] = {
     {"format", 0, "text|man|names|bash|zsh|fish",
      "write a man page; the names of the commands, or of the tools of `as`; or a shell's completions"},
-    {0},
+    {},
 };
 
 static void write_names(const struct command *(*table)(size_t index), struct out *out)
@@ -165,7 +165,7 @@ static struct error *run_help(struct run *run)
         write_formats(out);
     else
         help_write_overview(out);
-    return NULL;
+    return nullptr;
 }
 
 const struct command help_command = {

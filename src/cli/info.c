@@ -3,7 +3,7 @@
 
 static const struct option_spec info_options[] = {
     {"format", 0, FORMAT_NAMES, "how to write the facts"},
-    {0},
+    {},
 };
 
 static void add_verdict(struct info *info, const struct messages *messages, size_t first_message)
@@ -23,7 +23,7 @@ static struct error *add_profile(struct run *run, struct loader *all, struct inf
     TRY(study_view(&study, &run->catalog));
     info_add_profile(info, &study.view);
     add_verdict(info, &run->messages, first_message);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *run_info(struct run *run)
@@ -31,7 +31,7 @@ static struct error *run_info(struct run *run)
     struct table_style style;
     TRY(run_table_style(run, 0, &style));
     TRY(run_open_symbols(run));
-    SCOPED(info_deinit) struct info info = {0};
+    SCOPED(info_deinit) struct info info = {};
     struct read_options options = {.from = run_option(run, "from")};
     SCOPED(loader_deinit) struct loader loader = {&run->catalog, .options = &options};
     for (size_t i = 0; !run->operands.count && i < run->catalog.sources.count; i++)
@@ -51,7 +51,7 @@ static struct error *run_info(struct run *run)
     struct out *out;
     TRY(run_output(run, OUTPUT_PAGED, &out));
     info_write(&info, style.format, &run->messages, out);
-    return NULL;
+    return nullptr;
 }
 
 const struct command info_command = {

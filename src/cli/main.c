@@ -7,11 +7,10 @@
 #include <unistd.h>
 
 // Files are mapped, so one that shrinks while it is read raises a signal.
-static void on_shrunken_file(int number)
+static void on_shrunken_file(int)
 {
     static const char message[] = "hotsym: error: an input shrank or became unreadable while it was being read\n"
                                   "  try again when nothing writes to it\n";
-    (void)number;
     (void)!write(STDERR_FILENO, message, sizeof message - 1);
     _exit(2);
 }
@@ -60,7 +59,7 @@ int main(int count, char **words)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGBUS, on_shrunken_file);
-    const struct command *command = count ? tool_of_link(words[0]) : NULL;
+    const struct command *command = count ? tool_of_link(words[0]) : nullptr;
     if (command)
         return command_execute(command, count - 1, words + 1);
     if (count < 2) {

@@ -26,7 +26,7 @@ static void write_text(struct str text, struct out *out)
 
 PRINTF_LIKE(3) static void write_line(struct out *out, const char *request, const char *format, ...)
 {
-    AUTO_FREE char *text = NULL;
+    AUTO_FREE char *text = nullptr;
     FORMAT_INTO(text, format);
     out_printf(out, "%s%s", request, *request ? "\n" : "");
     write_text(str_of(text), out);
@@ -94,8 +94,8 @@ static void write_overview(struct out *out)
 
 static void write_option(const struct option_spec *spec, struct out *out)
 {
-    AUTO_FREE char *letter = spec->letter ? memory_printf("`-%c`%s", spec->letter, spec->name ? ", " : "") : NULL;
-    AUTO_FREE char *name = spec->name ? memory_printf("`--%s`", spec->name) : NULL;
+    AUTO_FREE char *letter = spec->letter ? memory_printf("`-%c`%s", spec->letter, spec->name ? ", " : "") : nullptr;
+    AUTO_FREE char *name = spec->name ? memory_printf("`--%s`", spec->name) : nullptr;
     write_line(out, ".TP", "%s%s%s%s", letter ? letter : "", name ? name : "",
                spec->argument && !option_value_is_optional(spec) ? " " : "", spec->argument ? spec->argument : "");
     write_line(out, "", "%s", spec->help);

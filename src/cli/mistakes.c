@@ -8,15 +8,15 @@
 // Null unless the file is a profile. Of a binary file, only a sure match counts.
 static const struct profile_format *profile_format_of(const char *path)
 {
-    SCOPED(input_close_at) struct input *input = NULL;
+    SCOPED(input_close_at) struct input *input = nullptr;
     error_free(input_open_regular(path, &input));
     if (!input)
-        return NULL;
+        return nullptr;
     error_free(input_need(input, PROBE_BYTES));
     struct str head = str_take(input->window, PROBE_BYTES);
-    const struct profile_format *format = NULL;
+    const struct profile_format *format = nullptr;
     enum match match = profile_format_probe(head, &format);
-    return match == MATCH_YES || (match != MATCH_NO && str_find_byte(head, '\0') == NOT_FOUND) ? format : NULL;
+    return match == MATCH_YES || (match != MATCH_NO && str_find_byte(head, '\0') == NOT_FOUND) ? format : nullptr;
 }
 
 static struct error *advise_on_missing_symbols(struct error *error, const char *argument)
@@ -34,11 +34,11 @@ static struct error *advise_on_missing_symbols(struct error *error, const char *
 struct error *mistake_in_symbols(struct error *error, const char *argument)
 {
     if (!error)
-        return NULL;
+        return nullptr;
     SCOPED(source_name_free) struct source_name name = source_name_parse(argument);
     if (error->kind == ERROR_IO && name.base_kind == BASE_PREFERRED && access(name.path, F_OK) != 0)
         return advise_on_missing_symbols(error, argument);
-    const struct profile_format *format = error->kind == ERROR_UNSUPPORTED ? profile_format_of(name.path) : NULL;
+    const struct profile_format *format = error->kind == ERROR_UNSUPPORTED ? profile_format_of(name.path) : nullptr;
     if (!format)
         return error;
     error_free(error);

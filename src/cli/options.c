@@ -9,7 +9,7 @@ enum { FIRST_LONG = 256 }; // getopt_long's value for the first option
 
 struct error *run_usage_error(const struct run *run, const char *format, ...)
 {
-    AUTO_FREE char *problem = NULL;
+    AUTO_FREE char *problem = nullptr;
     FORMAT_INTO(problem, format);
     const struct command *command = run->command;
     struct str examples = str_of(command->examples), example = scan_until(&examples, '\n');
@@ -41,7 +41,7 @@ static struct error *add_option(struct run *run, const struct option_spec *spec,
         return error_hint(error, "the choices are %s", spec->argument);
     }
     vec_push(&run->options, (struct given_option){spec, value, run->operands.count});
-    return NULL;
+    return nullptr;
 }
 
 static struct error *unknown_option(const struct run *run, const char *word)
@@ -83,7 +83,7 @@ static struct error *take_code(struct run *run, int code, char *const *words)
         return unknown_option(run, optopt ? (char[]){'-', (char)optopt, '\0'} : words[optind - 1]);
     else
         return add_option(run, spec, optarg ? optarg : "");
-    return NULL;
+    return nullptr;
 }
 
 const struct option_spec *option_named(const struct command *command, const char *name)
@@ -105,8 +105,8 @@ const struct option_spec *command_next_shown_option(const struct command *comman
 
 struct error *run_parse(struct run *run, size_t count, char *const *words)
 {
-    SCOPED_VEC(struct option) longs = {0};
-    SCOPED(out_free) struct out letters = {0};
+    SCOPED_VEC(struct option) longs = {};
+    SCOPED(out_free) struct out letters = {};
     out_cstr(&letters, run->command->stops_at_operand ? "+:" : "-:");
     const struct option_spec *spec;
     for (int i = 0; (spec = command_option_at(run->command, i)); i++) {
@@ -114,27 +114,27 @@ struct error *run_parse(struct run *run, size_t count, char *const *words)
                     : option_value_is_optional(spec) ? optional_argument
                                                      : required_argument;
         if (spec->name && option_named(run->command, spec->name) == spec)
-            vec_push(&longs, (struct option){spec->name, takes, NULL, FIRST_LONG + i});
+            vec_push(&longs, (struct option){spec->name, takes, nullptr, FIRST_LONG + i});
         if (spec->letter)
             out_printf(&letters, "%c%s", spec->letter, takes == required_argument ? ":" : "");
     }
-    vec_push(&longs, (struct option){0});
+    vec_push(&longs, (struct option){});
     out_byte(&letters, '\0');
-    SCOPED_VEC(char *) line = {0};
+    SCOPED_VEC(char *) line = {};
     vec_push(&line, "hotsym");
     vec_append(&line, words, count);
-    vec_push(&line, NULL);
+    vec_push(&line, nullptr);
     optind = 0;
-    for (int code; (code = getopt_long((int)count + 1, line.at, letters.buffer, longs.at, NULL)) != -1;)
+    for (int code; (code = getopt_long((int)count + 1, line.at, letters.buffer, longs.at, nullptr)) != -1;)
         TRY(take_code(run, code, line.at));
     for (size_t i = optind; i <= count; i++)
         vec_push(&run->operands, line.at[i]);
-    return NULL;
+    return nullptr;
 }
 
 const char *run_option(const struct run *run, const char *name)
 {
-    const char *value = NULL;
+    const char *value = nullptr;
     vec_each (option, &run->options)
         if (str_is(str_of(option->spec->name), name))
             value = option->value;
@@ -144,7 +144,7 @@ const char *run_option(const struct run *run, const char *name)
 int run_choice(const struct run *run, const char *name, int otherwise)
 {
     const char *value = run_option(run, name);
-    return value ? choice_index(option_named(run->command, name), value, NULL) : otherwise;
+    return value ? choice_index(option_named(run->command, name), value, nullptr) : otherwise;
 }
 
 struct error *run_number(const struct run *run, const char *name, uint64_t *value)
@@ -152,5 +152,5 @@ struct error *run_number(const struct run *run, const char *name, uint64_t *valu
     const char *text = run_option(run, name);
     if (text && !parse_decimal(str_of(text), value))
         return error_new(ERROR_USAGE, "--%s needs a whole number, not '%s'", name, text);
-    return NULL;
+    return nullptr;
 }

@@ -12,8 +12,8 @@
 const struct option_spec output_options[] = {
     {"output", 'o', "FILE", "write to this file, which appears whole or not at all"},
     {"color", 0, "auto|always|never", "use colour; auto means on a terminal, unless NO_COLOR is set"},
-    {"no-pager", 0, NULL, "do not page the output on a terminal"},
-    {0},
+    {"no-pager", 0, nullptr, "do not page the output on a terminal"},
+    {},
 };
 
 enum { COLOR_AUTO, COLOR_ALWAYS };
@@ -45,14 +45,14 @@ struct error *run_output_to(struct run *run, const char *path, struct out **out)
     TRY(error_context(out_file_open(&run->file, path), "%s", path));
     *out = &run->file.out;
     (*out)->color = run_choice(run, "color", COLOR_AUTO) == COLOR_ALWAYS;
-    return NULL;
+    return nullptr;
 }
 
 // Without a pager, the output simply stays on the terminal.
 static void start_pager(struct run *run)
 {
     const char *pager = getenv("HOTSYM_PAGER") ? getenv("HOTSYM_PAGER") : getenv("PAGER");
-    char *const chosen[] = {"sh", "-c", (char *)pager, NULL}, *const usual[] = {"less", NULL};
+    char *const chosen[] = {"sh", "-c", (char *)pager, nullptr}, *const usual[] = {"less", nullptr};
     char *const *words = pager ? chosen : usual;
     int ends[2];
     if ((pager && !*pager) || pipe2(ends, O_CLOEXEC) != 0)
@@ -61,7 +61,7 @@ static void start_pager(struct run *run)
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
-    if (posix_spawnp(&run->pager, words[0], &actions, NULL, words, environ) == 0) {
+    if (posix_spawnp(&run->pager, words[0], &actions, nullptr, words, environ) == 0) {
         run->standard_output.fd = ends[1];
         signal(SIGINT, SIG_IGN); // the pager has the keyboard now
     } else {
@@ -75,14 +75,14 @@ static void start_pager(struct run *run)
 struct error *run_output(struct run *run, enum output_kind kind, struct out **out)
 {
     const char *path = run_option(run, "output");
-    run_progress(run, NULL, 0, 0);
+    run_progress(run, nullptr, 0, 0);
     if (path && strcmp(path, "-") != 0)
         return run_output_to(run, path, out);
     *out = &run->standard_output;
     if ((*out)->has_fd)
-        return NULL;
+        return nullptr;
     **out = out_to_fd(STDOUT_FILENO);
-    struct winsize size = {0};
+    struct winsize size = {};
     bool is_terminal = isatty(STDOUT_FILENO) && !str_is(str_of(getenv("TERM")), "dumb");
     int color = run_choice(run, "color", COLOR_AUTO);
     (*out)->color = color == COLOR_ALWAYS || (color == COLOR_AUTO && is_terminal && !str_of(getenv("NO_COLOR")).size);
@@ -90,7 +90,7 @@ struct error *run_output(struct run *run, enum output_kind kind, struct out **ou
         (*out)->columns = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
     if (is_terminal && kind == OUTPUT_PAGED && !run_option(run, "no-pager"))
         start_pager(run);
-    return NULL;
+    return nullptr;
 }
 
 struct error *run_finish_output(struct run *run, bool succeeded)
@@ -98,12 +98,12 @@ struct error *run_finish_output(struct run *run, bool succeeded)
     struct error *error = out_flush(&run->standard_output);
     if (!succeeded || run->standard_output.failure == EPIPE) { // a reader that has seen enough is no fault
         error_free(error);
-        error = NULL;
+        error = nullptr;
     }
     error = error_context(error, "standard output");
     if (run->pager) {
         close(run->standard_output.fd);
-        while (waitpid(run->pager, NULL, 0) < 0 && errno == EINTR) {
+        while (waitpid(run->pager, nullptr, 0) < 0 && errno == EINTR) {
         }
     }
     if (succeeded && !error && run->file.path)

@@ -15,7 +15,7 @@ static const struct option_spec record_options[] = {
     {"output", 'o', "FILE", "write the recording here, not to hotsym.data"},
     {"limit", 0, "MIB", "let the recording grow to this size, not to 1024"},
     {"clock", 0, "auto|system", "system: use clock_gettime even where the processor's counter is sound"},
-    {0},
+    {},
 };
 
 static void prepend_to_variable(const char *name, const char *value)
@@ -28,7 +28,7 @@ static void prepend_to_variable(const char *name, const char *value)
 static struct error *preload(const char *library)
 {
     // The loader splits its list at spaces and colons, and has no way to quote them.
-    AUTO_FREE char *alias = NULL;
+    AUTO_FREE char *alias = nullptr;
     if (strpbrk(library, " :$")) {
         int descriptor = open(library, O_RDONLY | O_CLOEXEC); // until we exit
         if (descriptor < 0)
@@ -37,20 +37,20 @@ static struct error *preload(const char *library)
     }
     prepend_to_variable("LD_PRELOAD", alias ? alias : library);
     prepend_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0"); // or such a program refuses to start
-    return NULL;
+    return nullptr;
 }
 
 // It lies beside the program in a build folder.
 static struct error *find_and_preload(void)
 {
-    AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
+    AUTO_FREE char *program = realpath("/proc/self/exe", nullptr);
     if (!program)
         return error_from_errno("cannot find the recorder, since /proc/self/exe cannot be read");
     struct str folder = path_folder(str_of(program));
     const char *const places[] = {".", PRELOAD_FOLDER};
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         AUTO_FREE char *path = memory_printf("%.*s/%s/" PRELOAD_NAME, STR_ARG(folder), places[i]);
-        AUTO_FREE char *library = realpath(path, NULL);
+        AUTO_FREE char *library = realpath(path, nullptr);
         if (library)
             return preload(library);
     }
@@ -70,10 +70,10 @@ static struct error *spawn(char *const *words, const sigset_t *mask, pid_t *chil
     posix_spawnattr_setsigdefault(&attributes, &changed);
     posix_spawnattr_setsigmask(&attributes, mask);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-    int failure = posix_spawnp(child, words[0], NULL, &attributes, words, environ);
+    int failure = posix_spawnp(child, words[0], nullptr, &attributes, words, environ);
     posix_spawnattr_destroy(&attributes);
     if (!failure)
-        return NULL;
+        return nullptr;
     struct error *error = error_new(ERROR_IO, "cannot run %s: %s", words[0], strerror(failure));
     bool is_here = failure == ENOENT && !strchr(words[0], '/') && access(words[0], X_OK) == 0;
     return is_here ? error_hint(error, "write ./%s for the one in this folder", words[0]) : error;
@@ -96,7 +96,7 @@ static struct error *run_program(char *const *words, int *status)
         if (sigwaitinfo(&awaited, &info) > 0 && info.si_signo != SIGCHLD && info.si_code <= 0 && info.si_pid != child)
             kill(child, info.si_signo);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void report(struct run *run, const struct record_file *file, int status)
@@ -139,19 +139,19 @@ static struct error *run_record(struct run *run)
             return run_usage_error(run, "the recording would replace %s", *word);
     TRY(find_and_preload());
 
-    SCOPED(record_file_close) struct record_file file = {0};
+    SCOPED(record_file_close) struct record_file file = {};
     TRY(error_context(record_file_create(&file, name, limit << 20, run_choice(run, "clock", 0) == 0), "%s", name));
     AUTO_FREE char *address = memory_printf("%d:%s", getpid(), file.path);
     setenv(HOTSYM_PATH_VARIABLE, address, true);
-    SCOPED_VEC(char *) words = {0};
+    SCOPED_VEC(char *) words = {};
     vec_append(&words, run->operands.at, run->operands.count);
-    vec_push(&words, NULL);
+    vec_push(&words, nullptr);
     int status = 0;
     TRY(run_program(words.at, &status));
     record_file_finish(&file, WIFSIGNALED(status) ? WTERMSIG(status) : 0);
     report(run, &file, status);
     run->status = WIFSIGNALED(status) ? SIGNAL_STATUS + WTERMSIG(status) : WEXITSTATUS(status);
-    return NULL;
+    return nullptr;
 }
 
 const struct command record_command = {

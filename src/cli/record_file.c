@@ -28,7 +28,7 @@ static bool counter_is_sound(void)
 // Both clocks at one moment: the try that was least disturbed.
 static struct clock_pair read_clocks(void)
 {
-    struct clock_pair best = {0};
+    struct clock_pair best = {};
     uint64_t least_gap = UINT64_MAX;
     for (int i = 0; i < PAIR_TRIES; i++) {
         uint64_t before = hotsym_now(true), nanoseconds = hotsym_system_clock(), gap = hotsym_now(true) - before;
@@ -54,7 +54,7 @@ static struct error *move_earlier_recordings(struct record_file *file)
 {
     struct stat status;
     if (stat(file->path, &status) != 0)
-        return NULL;
+        return nullptr;
     if (!S_ISREG(status.st_mode))
         return error_hint(error_new(ERROR_USAGE, "not a regular file"),
                           "a recording is mapped into the program; name a file");
@@ -64,7 +64,7 @@ static struct error *move_earlier_recordings(struct record_file *file)
     bool is_swapped =
         file->has_older && renameat2(AT_FDCWD, file->path, AT_FDCWD, file->old_path, RENAME_EXCHANGE) == 0;
     file->has_old = (is_swapped ? unlink(file->path) : rename(file->path, file->old_path)) == 0;
-    return file->has_old ? NULL : error_from_errno("cannot keep it as .old");
+    return file->has_old ? nullptr : error_from_errno("cannot keep it as .old");
 }
 
 static struct error *write_header(struct record_file *file, uint32_t capacity, bool uses_counter)
@@ -87,18 +87,18 @@ static struct error *write_header(struct record_file *file, uint32_t capacity, b
     errno = ENOSPC; // for a short write
     if (write(file->descriptor, &control, sizeof control) != sizeof control)
         return error_from_errno("cannot write");
-    void *memory = mmap(NULL, sizeof control, PROT_READ | PROT_WRITE, MAP_SHARED, file->descriptor, 0);
+    void *memory = mmap(nullptr, sizeof control, PROT_READ | PROT_WRITE, MAP_SHARED, file->descriptor, 0);
     if (memory == MAP_FAILED)
         return error_hint(error_from_errno("cannot map"), "choose a file on a local disk with -o");
     file->control = memory;
-    return NULL;
+    return nullptr;
 }
 
 struct error *record_file_create(struct record_file *file, const char *name, uint32_t capacity, bool may_use_counter)
 {
     if (strcmp(name, "-") == 0)
         return error_hint(error_new(ERROR_USAGE, "a recording cannot go to a stream"), "name a file");
-    AUTO_FREE char *folder = name[0] == '/' ? NULL : getcwd(NULL, 0);
+    AUTO_FREE char *folder = name[0] == '/' ? nullptr : getcwd(nullptr, 0);
     if (name[0] != '/' && !folder)
         return error_from_errno("cannot find the current folder");
     file->name = name;
@@ -135,7 +135,7 @@ static void restore_earlier_recordings(const struct record_file *file)
     int copy = open(file->old_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, older.st_mode & 0777);
     if (copy < 0)
         return;
-    while (sendfile(copy, file->older, NULL, older.st_size) > 0) {
+    while (sendfile(copy, file->older, nullptr, older.st_size) > 0) {
     }
     futimens(copy, (struct timespec[]){older.st_atim, older.st_mtim});
     close(copy);

@@ -7,14 +7,14 @@
 #include <unistd.h>
 
 static const struct option_spec report_options[] = {
-    {"source", 0, NULL, "include the source text around the costly lines"},
-    {0},
+    {"source", 0, nullptr, "include the source text around the costly lines"},
+    {},
 };
 
 static struct error *run_report(struct run *run)
 {
     bool wants_source = run_option(run, "source");
-    SCOPED(source_map_deinit) struct source_map map = {0};
+    SCOPED(source_map_deinit) struct source_map map = {};
     TRY(run_source_map(run, &map));
     TRY(run_check_output_name(run));
     if (!run_option(run, "output") && isatty(STDOUT_FILENO))
@@ -22,7 +22,7 @@ static struct error *run_report(struct run *run)
     SCOPED(study_deinit) struct study study = {{.wants_addresses = wants_source}};
     report_select(&study.selection);
     TRY(study_open(run, &study));
-    SCOPED(listings_deinit) struct listings listings = {0};
+    SCOPED(listings_deinit) struct listings listings = {};
     if (wants_source)
         TRY(listings_read(&study.view, &map, &run->messages, &listings));
     vec_each (file, &listings.listing.files)
@@ -30,8 +30,8 @@ static struct error *run_report(struct run *run)
             vec_push(&run->inputs, file->text.input->name);
     struct out *out;
     TRY(run_output(run, OUTPUT_STREAM, &out));
-    report_write(&(struct report){&study.view, &run->messages, wants_source ? &listings : NULL}, out);
-    return NULL;
+    report_write(&(struct report){&study.view, &run->messages, wants_source ? &listings : nullptr}, out);
+    return nullptr;
 }
 
 const struct command report_command = {

@@ -11,8 +11,8 @@ const struct option_spec symbol_options[] = {
     {"symbol-path", 0, "DIR", "look here for modules and debug files, as in HOTSYM_SYMBOL_PATH; may repeat"},
     {"sysroot", 0, "DIR", "look for recorded paths under this folder"},
     {"arch", 0, "NAME", "the slice of a universal Mach-O file to read, such as arm64"},
-    {"force", 0, NULL, "use a named file even if it is from another build"},
-    {0},
+    {"force", 0, nullptr, "use a named file even if it is from another build"},
+    {},
 };
 
 static void check_folder(struct run *run, const char *option, const char *path)
@@ -41,7 +41,7 @@ struct error *run_open_symbols(struct run *run)
     vec_each (option, &run->options)
         if (option->spec == &symbol_options[0])
             TRY(mistake_in_symbols(catalog_add(&run->catalog, option->value), option->value));
-    return NULL;
+    return nullptr;
 }
 
 static struct error *parse_and_run(struct run *run, size_t count, char *const *words, struct arena *arena)
@@ -55,7 +55,7 @@ static struct error *parse_and_run(struct run *run, size_t count, char *const *w
         run->options.count = 0;
         TRY(run_output(run, OUTPUT_PAGED, &out));
         help_write_command(run->command, out);
-        return NULL;
+        return nullptr;
     }
     set_up_search(run, arena);
     return run->command->run(run);
@@ -63,7 +63,7 @@ static struct error *parse_and_run(struct run *run, size_t count, char *const *w
 
 int command_execute(const struct command *command, size_t count, char *const *words)
 {
-    SCOPED(arena_free) struct arena arena = {0};
+    SCOPED(arena_free) struct arena arena = {};
     struct run run = {command, .catalog.messages = &run.messages};
     struct error *error = parse_and_run(&run, count, words, &arena);
     struct error *late = run_finish_output(&run, !error);

@@ -31,11 +31,11 @@ int error_report(struct error *error)
 
 void run_say(struct run *run)
 {
-    run_progress(run, NULL, 0, 0);
+    run_progress(run, nullptr, 0, 0);
     for (; run->said < run->messages.list.count; run->said++) {
         const struct message *message = &run->messages.list.at[run->said];
         say(message->is_warning ? "warning: " : "", message->is_warning ? STYLE_YELLOW : STYLE_DIM, message->text,
-            NULL);
+            nullptr);
     }
 }
 

@@ -14,9 +14,8 @@ struct both {
     struct error *errors[2];
 };
 
-static void work_on_side(void *context, size_t index, unsigned worker)
+static void work_on_side(void *context, size_t index, unsigned)
 {
-    (void)worker;
     struct both *both = context;
     both->errors[index] = both->job(both->run, both->sides[index], both->argument);
 }
@@ -39,7 +38,7 @@ static struct error *load_seat(struct loader *loader, const vec_seated_file *fil
         if (file->seat == seat)
             TRY(file->is_symbols ? mistake_in_symbols(catalog_add(loader->catalog, file->text), file->text)
                                  : loader_add(loader, file->text));
-    return NULL;
+    return nullptr;
 }
 
 // For an old side without symbols: --old a.out --new b.out -e app
@@ -51,7 +50,7 @@ static struct error *borrow_symbols(struct catalog *catalog, const vec_seated_fi
             TRY(catalog_add(catalog, file->text));
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 struct request {
@@ -78,23 +77,23 @@ static struct error *read_side(const struct run *run, struct side *side, const v
         study->selection = request->selection;
         TRY(study_take_options(request->run, study)); // not earlier: for sizes, --by has other values
         if (side->seat == SEAT_OLD)
-            study->options.progress = NULL; // there is one bar
+            study->options.progress = nullptr; // there is one bar
         TRY(study_read_run(study, &loader));
         TRY(study_view(study, &side->catalog));
     }
-    return NULL;
+    return nullptr;
 }
 
 static void side_init(struct side *side, const struct run *run, enum seat seat)
 {
     *side = (struct side){seat, .catalog = {.search = run->catalog.search, .messages = &side->messages}};
-    side->catalog.search.folders = (__typeof__(side->catalog.search.folders)){0}; // each frees its own
+    side->catalog.search.folders = (typeof(side->catalog.search.folders)){}; // each frees its own
     vec_append(&side->catalog.search.folders, run->catalog.search.folders.at, run->catalog.search.folders.count);
 }
 
 struct error *sides_read(struct run *run, struct selection selection, struct sides *sides)
 {
-    AUTO_FREE vec_seated_file files = {0};
+    AUTO_FREE vec_seated_file files = {};
     TRY(run_seat_files(run, &files));
     vec_each (file, &files)
         vec_push(&run->inputs, file->text);
@@ -107,7 +106,7 @@ struct error *sides_compare_runs(const struct run *run, const struct sides *side
 {
     if (!sides->old.runs.count || !sides->new.runs.count)
         return run_usage_error(run, "the %s side has no profile", sides->old.runs.count ? "new" : "old");
-    SCOPED_VEC(const struct view *) views = {0};
+    SCOPED_VEC(const struct view *) views = {};
     vec_each (study, &sides->old.runs)
         vec_push(&views, &(*study)->view);
     vec_each (study, &sides->new.runs)
@@ -124,7 +123,7 @@ static struct error *measure_side(const struct run *run, struct side *side, cons
 {
     const struct measure *measure = argument;
     if (side->sizes.source || (side->seat == SEAT_OLD && !measure->with_old))
-        return NULL;
+        return nullptr;
     size_t given = 0;
     vec_each (source, &side->catalog.sources)
         given += (*source)->is_given;

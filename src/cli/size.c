@@ -5,11 +5,11 @@
 
 static const struct option_spec size_options[] = {
     {"by", 0, "LEVEL,...", "region, section, library, object, file, namespace, template or symbol; several nest"},
-    {"unloaded", 0, NULL, "count debug data and other sections that are not loaded too"},
+    {"unloaded", 0, nullptr, "count debug data and other sections that are not loaded too"},
     {"why", 0, "NAME",
      "show the chain of references that pulled in a symbol, object or library, where the map records it"},
     {"from", 0, "FORMAT", "read the file as this format; `hotsym help formats` lists them"},
-    {0},
+    {},
 };
 
 static struct error *open_binary(struct run *run)
@@ -23,7 +23,7 @@ static struct error *open_binary(struct run *run)
     if (run->catalog.sources.count != 1)
         return run_usage_error(run, run->catalog.sources.count ? "name one file; `hotsym diff` compares two"
                                                                : "name a program, library or linker map");
-    return NULL;
+    return nullptr;
 }
 
 static struct error *explain_symbol(struct run *run, enum format format)
@@ -32,7 +32,7 @@ static struct error *explain_symbol(struct run *run, enum format format)
         return run_usage_error(run, "--why draws no page");
     struct module *module = run->catalog.sources.at[0]->module;
     module_load_references(module);
-    struct chain chain = {0};
+    struct chain chain = {};
     struct out *out;
     struct error *error = why_linked(module, run_option(run, "why"), &chain);
     if (!error && !(error = run_output(run, OUTPUT_PAGED, &out)))
@@ -54,7 +54,7 @@ static struct error *run_size(struct run *run)
         return explain_symbol(run, style.format);
     if (run_wants_page(run) && !by)
         TRY(size_nesting_parse(treemap_levels(run->catalog.sources.at[0]->module), &nesting));
-    SCOPED(sizes_deinit) struct sizes sizes = {0};
+    SCOPED(sizes_deinit) struct sizes sizes = {};
     TRY(sizes_build(run->catalog.sources.at[0], &nesting, &sizes));
     struct out *out;
     TRY(run_output(run, OUTPUT_PAGED, &out));
@@ -62,7 +62,7 @@ static struct error *run_size(struct run *run)
         treemap_write(&sizes, &run->messages, out);
     else
         sizes_write(&sizes, style.most_rows, style.format, &run->messages, out);
-    return NULL;
+    return nullptr;
 }
 
 const struct command size_command = {

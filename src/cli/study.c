@@ -10,7 +10,7 @@ const struct option_spec reading_options[] = {
     {"from", 0, "FORMAT", "read the profiles as this format; `hotsym help formats` lists them"},
     {"rate", 0, "N", "samples or ticks per second, where the file does not say or is wrong"},
     {"hook-cost", 0, "N", "deduct this many ticks for each hook of a trace, instead of calibrating"},
-    {0},
+    {},
 };
 
 const struct option_spec selection_options[] = {
@@ -21,14 +21,14 @@ const struct option_spec selection_options[] = {
     {"hide", 0, "REGEX", "drop such frames; their cost goes to their callers"},
     {"show", 0, "REGEX", "drop all other frames"},
     {"thread", 0, "REGEX", "keep only threads whose name or id matches"},
-    {"no-inlines", 0, NULL, "count inlined code for the function that holds it"},
-    {0},
+    {"no-inlines", 0, nullptr, "count inlined code for the function that holds it"},
+    {},
 };
 
 const struct option_spec table_options[] = {
     {"rows", 'n', "N", "keep the first N rows; 0 keeps all, as JSON and CSV do by default"},
     {"format", 0, FORMAT_NAMES, "how to write the table; without it, the suffix of -o decides"},
-    {0},
+    {},
 };
 
 void study_deinit(struct study *study)
@@ -47,14 +47,14 @@ struct error *study_take_options(struct run *run, struct study *study)
     selection->hide = run_option(run, "hide");
     selection->show = run_option(run, "show");
     selection->thread = run_option(run, "thread");
-    selection->no_inlines |= run_option(run, "no-inlines") != NULL;
+    selection->no_inlines |= run_option(run, "no-inlines") != nullptr;
     if (run_option(run, "by"))
         TRY(grain_parse(run_option(run, "by"), &selection->by));
     selection_settle(selection);
 
     struct read_options *options = &study->options;
     options->from = run_option(run, "from");
-    options->has_hook_cost |= run_option(run, "hook-cost") != NULL;
+    options->has_hook_cost |= run_option(run, "hook-cost") != nullptr;
     options->wants_addresses |= grain_needs_lines(selection->by);
     options->needs_no_stacks &= selection->by == BY_FUNCTION && !selection_cuts_stacks(selection);
     options->progress = run_progress;
@@ -72,15 +72,15 @@ static bool is_later(struct timespec a, struct timespec b)
 static struct error *add_default_profile(struct loader *loader)
 {
     static const char *const usual[] = {"perf.data", "gmon.out", "hotsym.data"};
-    struct stat status, newest = {0};
+    struct stat status, newest = {};
     struct input *input;
     if (fstat(STDIN_FILENO, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISREG(status.st_mode))) {
         TRY(error_context(input_open("-", &input), "standard input"));
         if (input->window.size)
-            return loader_add_input(loader, input, NULL);
+            return loader_add_input(loader, input, nullptr);
         input_close(input);
     }
-    const char *chosen = NULL;
+    const char *chosen = nullptr;
     for (size_t i = 0; i < COUNT_OF(usual); i++) {
         if (stat(usual[i], &status) == 0 && (!chosen || is_later(status.st_mtim, newest.st_mtim))) {
             chosen = usual[i];
@@ -89,7 +89,7 @@ static struct error *add_default_profile(struct loader *loader)
     }
     if (chosen)
         messages_note(loader->catalog->messages, "reading %s from the current folder", chosen);
-    return chosen ? loader_add(loader, chosen) : NULL;
+    return chosen ? loader_add(loader, chosen) : nullptr;
 }
 
 static struct error *read_files(struct study *study, struct catalog *catalog, const char *const *files, size_t count,
@@ -127,7 +127,7 @@ struct error *study_open(struct run *run, struct study *study)
 {
     TRY(study_take_options(run, study));
     // Of all profiles, one of samples asks for the most.
-    run->catalog.search.symbols_only = selection_detail(&study->selection, &(struct profile){0}) == DETAIL_SYMBOLS;
+    run->catalog.search.symbols_only = selection_detail(&study->selection, &(struct profile){}) == DETAIL_SYMBOLS;
     TRY(run_open_symbols(run));
     TRY(mistake_in_operands(read_files(study, &run->catalog, run->operands.at, run->operands.count, true), run));
     vec_each (file, &study->profile.files)
@@ -151,7 +151,7 @@ struct error *run_check_output_name(const struct run *run)
     bool has_page = run->command->has_page;
     bool wants_picture = !run_option(run, "format") && output_has_suffix(run, ".svg");
     if (!wants_picture && (has_page || !run_wants_page(run)))
-        return NULL;
+        return nullptr;
     struct error *error = error_new(ERROR_USAGE, "%s: %s writes no %s", run_option(run, "output"), run->command->name,
                                     wants_picture ? "SVG" : "page");
     if (has_page)
@@ -171,5 +171,5 @@ struct error *run_table_style(const struct run *run, size_t rows_for_people, str
     uint64_t rows = format_is_for_people(style->format) ? rows_for_people : 0;
     TRY(run_number(run, "rows", &rows));
     style->most_rows = rows;
-    return NULL;
+    return nullptr;
 }

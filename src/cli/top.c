@@ -4,8 +4,8 @@
 
 static const struct option_spec order_options[] = {
     {"sort", 0, SORT_NAMES, "the order of the rows"},
-    {"wide", 'w', NULL, "show the average, shortest and longest call too"},
-    {0},
+    {"wide", 'w', nullptr, "show the average, shortest and longest call too"},
+    {},
 };
 
 static struct error *write_rows(struct run *run, bool with_edges)
@@ -34,14 +34,14 @@ static struct error *write_rows(struct run *run, bool with_edges)
     TRY(run_output(run, OUTPUT_PAGED, &out));
     if (with_edges) {
         graph_write(&rows, style.most_rows, style.format, &run->messages, out);
-        return NULL;
+        return nullptr;
     }
-    SCOPED(sheet_deinit) struct sheet sheet = {0};
+    SCOPED(sheet_deinit) struct sheet sheet = {};
     view_describe(view, &sheet);
     struct table table = view_table(&rows);
     sheet_limit(&sheet, &table, style.most_rows);
     sheet_write(&sheet, &table, style.format, &run->messages, out);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *run_top(struct run *run)

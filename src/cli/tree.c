@@ -2,9 +2,9 @@
 #include "writers/outline.h"
 
 static const struct option_spec tree_options[] = {
-    {"invert", 0, NULL, "bottom-up: start from where the cost was, and go on to the callers"},
+    {"invert", 0, nullptr, "bottom-up: start from where the cost was, and go on to the callers"},
     {"depth", 0, "N", "show only N levels"},
-    {0},
+    {},
 };
 
 static struct error *run_tree(struct run *run)
@@ -20,7 +20,7 @@ static struct error *run_tree(struct run *run)
     TRY(run_output(run, OUTPUT_PAGED, &out));
     outline_write(&study.view, &(struct outline_style){style.format, style.most_rows, depth, run_option(run, "invert")},
                   &run->messages, out);
-    return NULL;
+    return nullptr;
 }
 
 const struct command tree_command = {

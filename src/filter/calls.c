@@ -90,7 +90,7 @@ static bool explains(const struct module *module, const uint64_t *addresses, siz
 
 bool calls_infer_bias(const struct module *module, const uint64_t *addresses, size_t count, uint64_t *bias)
 {
-    const struct section *code = NULL;
+    const struct section *code = nullptr;
     vec_each (section, &module->sections)
         if (section->flags & SECTION_CODE && section->contents.size > (code ? code->contents.size : 0))
             code = section;

@@ -22,7 +22,7 @@ static void help(void *context, size_t index, unsigned worker)
     struct part *part = &shift->crew->parts[index];
     struct engine **helper = &shift->crew->helpers[worker];
     if (!*helper)
-        error_free(engine_create(known->target.catalog, known->options, NULL, helper)); // only a pattern can fail
+        error_free(engine_create(known->target.catalog, known->options, nullptr, helper)); // only a pattern can fail
     struct log *log = &(*helper)->log;
     struct out out = part->out; // apart from its neighbours in the cache
     out.size = 0;

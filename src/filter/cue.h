@@ -10,7 +10,7 @@
 
 // A recogniser sees this much on each side of a cue. On a longer line, or far into one that is crowded with cues, it
 // sees only its close neighbourhood.
-#define LIMIT_CONTEXT_BYTES ((size_t)64 << 10)
+constexpr size_t LIMIT_CONTEXT_BYTES = (size_t)64 << 10;
 
 enum number_form {
     PREFIXED = 1 << 0,   // 0x1a2b

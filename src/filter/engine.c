@@ -33,7 +33,7 @@ struct error *engine_create(struct catalog *catalog, const struct filter_options
     engine->log = (struct log){options, .out = out};
     engine->log.only = options->scope == FILTER_DOLPHIN ? &dolphin_block
                        : options->scope == FILTER_CLR   ? &clr_record
-                                                        : NULL;
+                                                        : nullptr;
     target_init(&engine->log.target, catalog, !options->only_given_symbols);
     for (size_t i = 0; (engine->rows[i] = recogniser_at(i)); i++) {
         const struct recogniser *row = engine->rows[i];
@@ -220,7 +220,7 @@ static void take_slices(struct engine *engine, const char *end)
 static void start_stretch(struct log *log, const char *end)
 {
     log->horizon = end + MIN((size_t)(str_end(log->text) - end), LIMIT_CONTEXT_BYTES);
-    log->line_end = NULL;
+    log->line_end = nullptr;
     log->wanted = 0;
 }
 

@@ -91,7 +91,7 @@ void evidence_check_function(struct target *target, const struct source *source,
                              struct function_claim claim)
 {
     uint64_t start = link_address - claim.offset;
-    const struct symbol *holder = module_code_at(source->module, start), *namesake = NULL;
+    const struct symbol *holder = module_code_at(source->module, start), *namesake = nullptr;
     bool is_start = starts_at(holder, start) || starts_at(module_code_at(source->module, start + 1), start);
     bool is_contradicted = holder && !is_start && !(holder->flags & (SYMBOL_MAY_HIDE | SYMBOL_SIZE_INFERRED));
     // Demanglers differ, so only a plain name can be compared.

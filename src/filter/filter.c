@@ -92,7 +92,7 @@ static struct error *read_ahead(struct stream *stream)
         }
         TRY(input_fetch(input));
     }
-    return NULL;
+    return nullptr;
 }
 
 // A prompt has no line end, and is shown when the log falls silent.
@@ -106,14 +106,14 @@ static struct error *read_more(struct stream *stream)
     if (unfinished.size && !input_is_ready(input, PROMPT_MILLISECONDS)) {
         if (str_ends(unfinished, "\r")) {
             run_batch(stream, unfinished.size);
-            return log->wanted ? read_ahead(stream) : NULL;
+            return log->wanted ? read_ahead(stream) : nullptr;
         }
         size_t settled = stream->resume + engine_settled_part(stream->engine, unfinished).size;
         out_str(log->out, str_drop(str_take(input->window, settled), stream->copied));
         stream->copied = MAX(stream->copied, settled);
         answer(log);
     }
-    return log->out->failure ? NULL : input_fetch(input);
+    return log->out->failure ? nullptr : input_fetch(input);
 }
 
 static struct error *run_stream(struct stream *stream)
@@ -130,16 +130,16 @@ static struct error *run_stream(struct stream *stream)
         if (log->wanted)
             TRY(read_ahead(stream));
     }
-    return NULL;
+    return nullptr;
 }
 
 // A trial run over the start of the log finds the addresses that nothing else explains.
 static struct error *settle_bases(struct catalog *catalog, const struct filter_options *options, struct input *input)
 {
     TRY(input_need(input, SAMPLE_BYTES));
-    SCOPED(numbering_free) struct numbering strays = {0};
-    SCOPED(out_free) struct out discarded = {0};
-    SCOPED(engine_destroy_at) struct engine *engine = NULL;
+    SCOPED(numbering_free) struct numbering strays = {};
+    SCOPED(out_free) struct out discarded = {};
+    SCOPED(engine_destroy_at) struct engine *engine = nullptr;
     TRY(engine_create(catalog, options, &discarded, &engine));
     engine->log.strays = &strays;
     engine_try(engine, str_take(input->window, SAMPLE_BYTES), input->window.at);
@@ -153,7 +153,7 @@ static struct error *settle_bases(struct catalog *catalog, const struct filter_o
                           source->module->path, source->module->base + bias);
         }
     }
-    return strays.keys.count ? catalog_infer_bases(catalog, strays.keys.at, strays.keys.count) : NULL;
+    return strays.keys.count ? catalog_infer_bases(catalog, strays.keys.at, strays.keys.count) : nullptr;
 }
 
 struct error *filter_log(struct catalog *catalog, const struct filter_options *options, struct input *input,
@@ -164,7 +164,7 @@ struct error *filter_log(struct catalog *catalog, const struct filter_options *o
         has_auto |= (*source)->base_kind == BASE_AUTO;
     if (has_auto)
         TRY(settle_bases(catalog, options, input));
-    SCOPED(engine_destroy_at) struct engine *engine = NULL;
+    SCOPED(engine_destroy_at) struct engine *engine = nullptr;
     TRY(engine_create(catalog, options, out, &engine));
     const struct str byte_order_mark = STR("\xef\xbb\xbf");
     if (input->offset == byte_order_mark.size)
@@ -175,7 +175,7 @@ struct error *filter_log(struct catalog *catalog, const struct filter_options *o
     if (input->was_cut)
         messages_warn(catalog->messages, "%s: the compressed data is cut short", input->name);
     struct error *error = error_context(engine->log.error, "%s", input->name);
-    engine->log.error = NULL;
+    engine->log.error = nullptr;
     if (!error && !out->failure)
         *unnamed += target_summarize(&engine->log.target);
     return error;

@@ -35,19 +35,19 @@ const struct spot *log_name(struct log *log, struct mention mention)
     if (mention.has_run_address && (!obstacle || (obstacle == OBSTACLE_OTHER_BUILD && position->origin == FROM_LINK)))
         target_place(target, position->binary, mention.run_address, position->address);
     struct spot *spot =
-        obstacle ? NULL : spots_find(&log->spots, position->binary->source, position->address, mention.role);
+        obstacle ? nullptr : spots_find(&log->spots, position->binary->source, position->address, mention.role);
     if (spot && !check_claims(log, &mention, spot))
         obstacle = OBSTACLE_OTHER_BUILD;
     else if (spot && !spot->symbol)
         obstacle = OBSTACLE_NO_SYMBOL;
-    log->last_spot = obstacle == OBSTACLE_OTHER_BUILD ? NULL : spot;
+    log->last_spot = obstacle == OBSTACLE_OTHER_BUILD ? nullptr : spot;
     if (!spot || obstacle) {
         count_unnamed(log, &mention, obstacle);
-        return NULL;
+        return nullptr;
     }
     if ((mention.need == NEEDS_LINES && !spot_count_lines(spot)) ||
         (mention.need == NEEDS_EVERY_LINE && spot_count_lines(spot) < spot->frame_count))
-        return NULL;
+        return nullptr;
     if (spot->symbol->flags & SYMBOL_MAY_HIDE && spot->offset)
         target_standing(target, spot->source)->uncertain++;
     return spot;

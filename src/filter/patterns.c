@@ -19,7 +19,7 @@ struct error *patterns_init(struct patterns *patterns, const struct filter_optio
         pattern->role = given->is_return_address ? ROLE_CALLER : ROLE_UNSURE;
         patterns->list.count++;
     }
-    return NULL;
+    return nullptr;
 }
 
 void patterns_deinit(struct patterns *patterns)
@@ -37,7 +37,7 @@ static struct str group_text(struct str line, regmatch_t group)
 
 static struct pattern_match find_in_line(struct patterns *patterns, struct str line, int flags)
 {
-    struct pattern_match first = {0};
+    struct pattern_match first = {};
     patterns->line.size = 0;
     out_str(&patterns->line, line);
     for (char *nul; line.size && (nul = memchr(patterns->line.buffer, 0, line.size));)
@@ -61,7 +61,7 @@ struct pattern_match patterns_find(struct patterns *patterns, const struct log *
 {
     enum { PIECE_BYTES = 4096, OVERLAP_BYTES = 512 }; // a long line is searched in pieces
     while (patterns->list.count && start < end) {
-        struct str rest = str_take(str_between(start, log->horizon), PIECE_BYTES), line = {0};
+        struct str rest = str_take(str_between(start, log->horizon), PIECE_BYTES), line = {};
         bool is_cut = rest.size == PIECE_BYTES && str_find_byte(rest, '\n') == NOT_FOUND;
         scan_line(&rest, &line);
         int flags = (start > log->text.at && start[-1] != '\n' ? REG_NOTBOL : 0) | (is_cut ? REG_NOTEOL : 0);
@@ -70,7 +70,7 @@ struct pattern_match patterns_find(struct patterns *patterns, const struct log *
         if (match.whole.at && match.whole.at < MIN(start, end))
             return match;
     }
-    return (struct pattern_match){0};
+    return (struct pattern_match){};
 }
 
 // Without 0x, and also as module+offset.
@@ -87,8 +87,9 @@ static bool parse_position(struct log *log, const struct pattern_match *match, s
     } else if (spelling.kind != SPELLED_NUMBER && !parse_hex(last_run(text, is_hex_digit), &spelling.value)) {
         return false;
     }
-    *position = module.size ? (struct position){target_binary(&log->target, module, NULL), FROM_IMAGE, spelling.value}
-                            : (struct position){NULL, FROM_PROCESS, spelling.value};
+    *position = module.size
+                    ? (struct position){target_binary(&log->target, module, nullptr), FROM_IMAGE, spelling.value}
+                    : (struct position){nullptr, FROM_PROCESS, spelling.value};
     return true;
 }
 

@@ -8,9 +8,9 @@ static void scout(struct log *log, const struct binary *binary, struct str text)
 {
     struct target *target = &log->target;
     const struct filter_options options = {.only_given_symbols = log->options->only_given_symbols};
-    SCOPED(messages_deinit) struct messages unsaid = {0};
-    SCOPED(out_free) struct out unwritten = {0};
-    SCOPED(engine_destroy_at) struct engine *engine = NULL;
+    SCOPED(messages_deinit) struct messages unsaid = {};
+    SCOPED(out_free) struct out unwritten = {};
+    SCOPED(engine_destroy_at) struct engine *engine = nullptr;
     error_free(engine_create(target->catalog, &options, &unwritten, &engine)); // only a pattern can fail
     struct target *trial = &engine->log.target;
     engine->log.is_scout = true;
@@ -35,8 +35,8 @@ static void scout(struct log *log, const struct binary *binary, struct str text)
 bool cue_check_build(struct cue *cue, struct binary *binary)
 {
     struct log *log = cue->log;
-    const struct source *source = binary && !log->is_scout ? target_source(&log->target, binary) : NULL;
-    const struct standing *standing = source ? target_standing(&log->target, source) : NULL;
+    const struct source *source = binary && !log->is_scout ? target_source(&log->target, binary) : nullptr;
+    const struct standing *standing = source ? target_standing(&log->target, source) : nullptr;
     struct str text;
     if (!standing || standing->is_confirmed || standing->scouted_until)
         return true;

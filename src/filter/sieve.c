@@ -44,13 +44,13 @@ static void classify_narrow(const struct sieve *sieve, const char *blocks, size_
     narrow firsts[SIEVE_SLOTS], seconds[SIEVE_SLOTS];
     size_t pair_count = 0;
     for (size_t slot = 0; slot < SIEVE_SLOTS; slot++) {
-        firsts[pair_count] = (narrow){0} + (int8_t)sieve->firsts[slot];
-        seconds[pair_count] = (narrow){0} + (int8_t)sieve->seconds[slot];
+        firsts[pair_count] = (narrow){} + (int8_t)sieve->firsts[slot];
+        seconds[pair_count] = (narrow){} + (int8_t)sieve->seconds[slot];
         pair_count += sieve->firsts[slot] != 0;
     }
     memset(classes, 0, count * sizeof *classes);
     for (size_t at = 0; at < count * BLOCK; at += sizeof(narrow)) {
-        narrow here, next, pairs = {0};
+        narrow here, next, pairs = {};
         memcpy(&here, blocks + at, sizeof here);
         memcpy(&next, blocks + at + 1, sizeof next);
         for (size_t i = 0; i < pair_count; i++)
@@ -101,7 +101,7 @@ static void classify(const struct sieve *sieve, struct str text, size_t count, s
     size_t whole = MIN(count, (text.size - 1) / BLOCK);
     fastest(sieve, text.at, whole, classes);
     if (whole < count) {
-        char padded[2 * BLOCK + 1] = {0};
+        char padded[2 * BLOCK + 1] = {};
         memcpy(padded, text.at + whole * BLOCK, text.size - whole * BLOCK);
         classify_narrow(sieve, padded, count - whole, classes + whole);
     }

@@ -63,7 +63,7 @@ void target_unmap_all(struct target *target)
 const struct mapping *target_mapping_at(const struct target *target, uint64_t address)
 {
     const struct mapping *mapping = vec_floor(&target->mappings, address);
-    return mapping && address < mapping->end ? mapping : NULL;
+    return mapping && address < mapping->end ? mapping : nullptr;
 }
 
 void target_place(struct target *target, struct binary *binary, uint64_t run_address, uint64_t link_address)
@@ -126,7 +126,7 @@ static bool is_at_own_base(struct target *target, const struct source *source)
 
 static enum obstacle find_in_given(struct target *target, struct position *position, uint64_t back, bool has_base)
 {
-    struct source *found = NULL;
+    struct source *found = nullptr;
     uint64_t address = position->address - back;
     vec_each (entry, &target->catalog->sources) {
         struct source *source = *entry;
@@ -181,7 +181,7 @@ static enum obstacle settle_guess(struct target *target, struct binary *binary, 
     struct source *source = binary->source;
     binary->binding = BOUND;
     if (target_standing(target, source)->is_claimed || !module_holds_code(source->module, link_address)) {
-        binary->source = NULL;
+        binary->source = nullptr;
         return OBSTACLE_NO_FILE;
     }
     target_claim(target, source);
@@ -209,6 +209,6 @@ enum obstacle target_locate(struct target *target, struct position *position, ui
 
 struct binary *target_binary_at(struct target *target, uint64_t run_address)
 {
-    struct position position = {NULL, FROM_PROCESS, run_address};
-    return target_locate(target, &position, 0) == OBSTACLE_NO_CODE ? NULL : position.binary;
+    struct position position = {nullptr, FROM_PROCESS, run_address};
+    return target_locate(target, &position, 0) == OBSTACLE_NO_CODE ? nullptr : position.binary;
 }

@@ -10,8 +10,8 @@ static void forget(struct spots *spots)
     hash_index_free(&spots->index);
     arena_free(&spots->arena);
     interner_free(&spots->texts);
-    spots->index = (struct hash_index){0};
-    spots->texts = (struct interner){0};
+    spots->index = (struct hash_index){};
+    spots->texts = (struct interner){};
 }
 
 void spots_deinit(struct spots *spots)
@@ -67,8 +67,8 @@ static struct spot *resolve(struct spots *spots, const struct source *source, ui
     bool is_start = symbol && symbol->address == address;
     bool may_return = call == MATCH_YES || (call == MATCH_MAYBE && is_thumb && !is_start);
     struct spot *spot = describe(spots, source, address, may_return && !is_start, false);
-    const struct spot *caller = may_return && is_start ? describe(spots, source, address, 1, false) : NULL;
-    spot->or_else = caller && caller->symbol ? caller : NULL;
+    const struct spot *caller = may_return && is_start ? describe(spots, source, address, 1, false) : nullptr;
+    spot->or_else = caller && caller->symbol ? caller : nullptr;
     return spot;
 }
 

@@ -34,8 +34,8 @@ static void collect(vec_shortfall *shortfalls, const struct binary *binary)
 static void explain(struct messages *messages, const struct shortfall *shortfall)
 {
     const struct binary *binary = shortfall->binary;
-    const struct module *module = binary->source ? binary->source->module : NULL;
-    const char *remedy = module && shortfall->obstacle == OBSTACLE_NO_SYMBOL ? module->better_symbols : NULL;
+    const struct module *module = binary->source ? binary->source->module : nullptr;
+    const char *remedy = module && shortfall->obstacle == OBSTACLE_NO_SYMBOL ? module->better_symbols : nullptr;
     messages_note(messages, "%" PRIu64 " address%s%s%.*s left unnamed: %s%s%s", shortfall->count,
                   shortfall->count == 1 ? "" : "es", binary->wanted.path.size ? " in " : "",
                   STR_ARG(binary->wanted.path), explanations[shortfall->obstacle], remedy ? "; " : "",
@@ -45,7 +45,7 @@ static void explain(struct messages *messages, const struct shortfall *shortfall
 uint64_t target_summarize(struct target *target)
 {
     struct messages *messages = target->messages;
-    AUTO_FREE vec_shortfall shortfalls = {0};
+    AUTO_FREE vec_shortfall shortfalls = {};
     collect(&shortfalls, &target->nowhere);
     vec_each (binary, &target->binaries)
         collect(&shortfalls, *binary);

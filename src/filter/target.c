@@ -48,7 +48,7 @@ static bool same_binary(const void *binaries, uint32_t index, const void *key)
 
 struct binary *target_binary(struct target *target, struct str path, const struct identity *identity)
 {
-    struct wanted wanted = {path, identity ? *identity : (struct identity){0}};
+    struct wanted wanted = {path, identity ? *identity : (struct identity){}};
     uint64_t hash = hash_bytes(path.at, path.size) + hash_bytes(wanted.identity.bytes, wanted.identity.size);
     uint32_t index = hash_index_find(&target->binary_index, hash, same_binary, target->binaries.at, &wanted);
     if (index != NONE)
@@ -85,22 +85,22 @@ struct binary *target_program_or_library(struct target *target, struct str path,
 // The one given file, if nothing else has claimed it and it could be this program under another name.
 static struct source *stand_in(struct target *target, const struct binary *binary)
 {
-    struct source *only = NULL;
+    struct source *only = nullptr;
     vec_each (source, &target->catalog->sources) {
         if (!(*source)->is_given || target_standing(target, *source)->is_claimed ||
             path_is_library((*source)->module->name))
             continue;
         if (only)
-            return NULL;
+            return nullptr;
         only = *source;
     }
-    return binary->may_be_program ? only : NULL;
+    return binary->may_be_program ? only : nullptr;
 }
 
 // A stripped program on the disk leads to the given file that has its build ID or, if it has none, its code.
 static struct source *search(struct target *target, const struct binary *binary)
 {
-    struct source *found = target->may_search ? catalog_search(target->catalog, &binary->wanted) : NULL;
+    struct source *found = target->may_search ? catalog_search(target->catalog, &binary->wanted) : nullptr;
     vec_each (source, &target->catalog->sources) {
         if (!found || !(*source)->is_given)
             continue;
@@ -117,7 +117,7 @@ static struct source *search_system(struct target *target, const struct binary *
 {
     Dl_info libc;
     if (!target->may_search || !path_is_library(binary->wanted.path) || !dladdr(stderr, &libc) || !libc.dli_fname)
-        return NULL;
+        return nullptr;
     struct str path = arena_printf(&target->arena, "%.*s/%.*s", STR_ARG(path_folder(str_of(libc.dli_fname))),
                                    STR_ARG(binary->wanted.path));
     return catalog_search(target->catalog, &(struct wanted){path, binary->wanted.identity});
@@ -133,7 +133,7 @@ static struct source *namesake(const struct target *target, const struct binary 
             module_identity_match(other->source->module, &binary->wanted.identity) != MATCH_NO)
             return other->source;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void bind(struct target *target, struct binary *binary)
@@ -169,9 +169,9 @@ struct source *target_source(struct target *target, struct binary *binary)
         bind(target, binary);
     struct source *source = binary->source;
     if (!source || binary->binding == REFUSED)
-        return NULL;
+        return nullptr;
     bool is_refuted = target_standing(target, source)->is_refuted && !target->catalog->search.force;
-    return is_refuted && identity_match(&source->module->identity, &binary->wanted.identity) != MATCH_YES ? NULL
+    return is_refuted && identity_match(&source->module->identity, &binary->wanted.identity) != MATCH_YES ? nullptr
                                                                                                           : source;
 }
 
@@ -215,5 +215,5 @@ const struct symbol *target_next_named(struct target *target, const struct sourc
     uint32_t index = previous ? standing->next_named.at[previous - symbols]
                               : hash_index_find(&standing->first_named, hash_bytes(name.at, name.size), same_text,
                                                 standing->names, &name);
-    return index == NONE ? NULL : &symbols[index];
+    return index == NONE ? nullptr : &symbols[index];
 }

@@ -49,7 +49,7 @@ static void inference_free(struct inference *inference)
 
 static void add_range(struct inference *inference, uint64_t start, uint64_t end, uint64_t gap)
 {
-    struct range *last = inference->ranges.count ? vec_last(&inference->ranges) : NULL;
+    struct range *last = inference->ranges.count ? vec_last(&inference->ranges) : nullptr;
     if (last && (start <= range_end(last->end, gap) || inference->ranges.count == MOST_RANGES))
         last->end = MAX(last->end, end);
     else
@@ -131,7 +131,7 @@ static bool is_within_image(const struct inference *inference, uint64_t address)
 static void judge(struct inference *inference, struct candidate *candidate)
 {
     const vec_u64 *addresses = inference->addresses;
-    const struct symbol *last = NULL;
+    const struct symbol *last = nullptr;
     size_t tested = MIN(addresses->count, MOST_TESTED), hopeless = 2 * (tested / STRAY_SHARE + OUTSIDE_WEIGHT);
     for (size_t i = 0; i < tested && candidate->strays < hopeless; i++) {
         uint64_t address = addresses->at[i * addresses->count / tested] - candidate->bias;
@@ -202,7 +202,7 @@ static bool is_better(const struct candidate *a, const struct candidate *b)
 
 static struct candidate *find_best(struct inference *inference)
 {
-    struct candidate *best = NULL;
+    struct candidate *best = nullptr;
     vec_each (candidate, &inference->candidates) {
         if (inference->judged >= MOST_JUDGED || (best && beats(inference, best, candidate)))
             continue;
@@ -215,7 +215,7 @@ static struct candidate *find_best(struct inference *inference)
 
 static struct error *refuse_rivals(struct inference *inference, const struct candidate *best)
 {
-    const struct candidate *rival = NULL;
+    const struct candidate *rival = nullptr;
     size_t count = 1;
     vec_each (candidate, &inference->candidates) {
         if (candidate == best || beats(inference, best, candidate))
@@ -228,7 +228,7 @@ static struct error *refuse_rivals(struct inference *inference, const struct can
         count++;
     }
     if (!rival)
-        return NULL;
+        return nullptr;
     uint64_t base = inference->module->base;
     return error_new(ERROR_MISMATCH, "the addresses fit %zu bases, such as 0x%" PRIx64 " and 0x%" PRIx64, count,
                      base + best->bias, base + rival->bias);
@@ -263,9 +263,9 @@ static void drop_claimed(const struct catalog *catalog, vec_u64 *addresses)
 // Settles one source, if any can be. Otherwise gives the first one's error, if there is one left.
 static struct error *settle_one(struct catalog *catalog, const vec_u64 *addresses, bool *did_settle)
 {
-    struct error *first_error = NULL;
-    struct source *chosen = NULL;
-    struct candidate best = {0}, choice = {0};
+    struct error *first_error = nullptr;
+    struct source *chosen = nullptr;
+    struct candidate best = {}, choice = {};
     vec_each (source, &catalog->sources) {
         if ((*source)->base_kind != BASE_AUTO || (*source)->is_used)
             continue;
@@ -275,7 +275,7 @@ static struct error *settle_one(struct catalog *catalog, const vec_u64 *addresse
             best = choice;
             chosen = *source;
         }
-        error_free(first_error ? error : NULL);
+        error_free(first_error ? error : nullptr);
         first_error = first_error ? first_error : error;
     }
     *did_settle = chosen;
@@ -286,7 +286,7 @@ static struct error *settle_one(struct catalog *catalog, const vec_u64 *addresse
     messages_note(catalog->messages,
                   "%s: chose the base 0x%" PRIx64 ", which puts %zu of %zu distinct addresses in its code",
                   chosen->module->path, chosen->module->base + best.bias, best.in_code, addresses->count);
-    return NULL;
+    return nullptr;
 }
 
 bool catalog_wants_bases(const struct catalog *catalog)
@@ -299,12 +299,12 @@ bool catalog_wants_bases(const struct catalog *catalog)
 
 struct error *catalog_infer_bases(struct catalog *catalog, const uint64_t *run_addresses, size_t count)
 {
-    AUTO_FREE vec_u64 addresses = {0};
+    AUTO_FREE vec_u64 addresses = {};
     vec_append(&addresses, run_addresses, count);
     vec_sort_by_key(&addresses);
     for (bool did_settle = true; did_settle;) {
         drop_claimed(catalog, &addresses);
         TRY(settle_one(catalog, &addresses, &did_settle));
     }
-    return NULL;
+    return nullptr;
 }

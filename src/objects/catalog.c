@@ -45,10 +45,10 @@ static char *file_in_bundle(struct str path)
 {
     str_strip_suffix(&path, "/");
     if (!str_ends(path, ".dSYM"))
-        return NULL;
+        return nullptr;
     AUTO_FREE char *folder = memory_printf("%.*s/Contents/Resources/DWARF", STR_ARG(path));
     DIR *listing = opendir(folder);
-    char *file = NULL;
+    char *file = nullptr;
     size_t count = 0;
     for (const struct dirent *entry; listing && (entry = readdir(listing));)
         if (entry->d_name[0] != '.' && !count++)
@@ -57,12 +57,12 @@ static char *file_in_bundle(struct str path)
         closedir(listing);
     if (count > 1)
         free(file);
-    return count == 1 ? file : NULL;
+    return count == 1 ? file : nullptr;
 }
 
 struct source_name source_name_parse(const char *argument)
 {
-    struct source_name name = {0};
+    struct source_name name = {};
     struct str text = str_of(argument);
     size_t at = str_find_last_byte(text, '@');
     if (at != NOT_FOUND && access(argument, F_OK) != 0) {
@@ -97,7 +97,8 @@ struct error *catalog_add_found(struct catalog *catalog, struct input *input, co
 {
     struct module *module;
     TRY(module_read(input, format, catalog->messages, &module));
-    struct error *error = error_context(macho_choose(module, NULL, catalog->search.architecture), "%s", module->path);
+    struct error *error =
+        error_context(macho_choose(module, nullptr, catalog->search.architecture), "%s", module->path);
     if (error)
         module_destroy(module);
     else
@@ -114,13 +115,13 @@ struct error *catalog_add_input(struct catalog *catalog, struct input *input, co
     source->base_kind = name ? name->base_kind : BASE_PREFERRED;
     if (name && name->base_kind == BASE_GIVEN)
         source->bias = name->base - source->module->base;
-    return NULL;
+    return nullptr;
 }
 
 // The given program that a PDB was made with; else one that asks for a PDB of its name; or null.
 static struct source *program_of(const struct catalog *catalog, const struct module *pdb)
 {
-    struct source *named = NULL;
+    struct source *named = nullptr;
     vec_each (source, &catalog->sources) {
         const struct module *program = (*source)->module;
         if (!(*source)->is_given || !program->debug_path.size)
@@ -149,7 +150,7 @@ struct error *catalog_join_pdbs(struct catalog *catalog)
 {
     for (size_t i = catalog->sources.count; i--;) {
         struct source *pdb = catalog->sources.at[i];
-        struct source *program = pdb->is_given && pdb_is(pdb->module) ? program_of(catalog, pdb->module) : NULL;
+        struct source *program = pdb->is_given && pdb_is(pdb->module) ? program_of(catalog, pdb->module) : nullptr;
         if (!program)
             continue;
         TRY(catalog_check_build(catalog, pdb, &(struct wanted){program->module->name, program->module->identity}));
@@ -160,7 +161,7 @@ struct error *catalog_join_pdbs(struct catalog *catalog)
             catalog->sources.at[j]->index = j;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 struct error *catalog_add(struct catalog *catalog, const char *argument)
@@ -168,7 +169,7 @@ struct error *catalog_add(struct catalog *catalog, const char *argument)
     SCOPED(source_name_free) struct source_name name = source_name_parse(argument);
     struct input *input;
     TRY(error_context(input_open(name.path, &input), "%s", name.path));
-    TRY(catalog_add_input(catalog, input, NULL, &name));
+    TRY(catalog_add_input(catalog, input, nullptr, &name));
     return catalog_join_pdbs(catalog);
 }
 
@@ -201,7 +202,7 @@ struct source *source_better_of(struct source *a, struct source *b, uint64_t run
         !a->module->segments.count != !b->module->segments.count &&
         (module_name_match(a->module, b->module->name) || module_name_match(b->module, a->module->name));
     if (!is_map_and_binary && in_a->address + a->bias != in_b->address + b->bias)
-        return NULL;
+        return nullptr;
     if ((in_a->flags ^ in_b->flags) & SYMBOL_MAY_HIDE)
         return in_a->flags & SYMBOL_MAY_HIDE ? b : a;
     return b->module->lines && !a->module->lines ? b : a;
@@ -209,7 +210,7 @@ struct source *source_better_of(struct source *a, struct source *b, uint64_t run
 
 static struct source *claimant(const struct catalog *catalog, uint64_t run_address, int *best)
 {
-    struct source *found = NULL;
+    struct source *found = nullptr;
     *best = 0;
     vec_each (source, &catalog->sources) {
         int claim = claim_on(*source, run_address);
@@ -256,7 +257,7 @@ struct error *catalog_refuse_build(const struct catalog *catalog, struct error *
     if (!catalog->search.force)
         return error_hint(error, "pass the build that matches, or --force to use this one anyway");
     messages_demote(catalog->messages, error_hint(error, "its names may be wrong"));
-    return NULL;
+    return nullptr;
 }
 
 struct error *catalog_check_build(const struct catalog *catalog, const struct source *source,
@@ -264,7 +265,7 @@ struct error *catalog_check_build(const struct catalog *catalog, const struct so
 {
     const struct module *module = source->module;
     if (module_identity_match(module, &wanted->identity) != MATCH_NO)
-        return NULL;
+        return nullptr;
     return catalog_refuse_build(catalog,
                                 error_new(ERROR_MISMATCH, "%s is another build than %.*s: its %s is %s, not %s",
                                           module->path, STR_ARG(wanted->path), identity_kind_name(&wanted->identity),
@@ -281,7 +282,7 @@ struct error *source_misses_starts(const struct source *source)
 struct error *catalog_match(struct catalog *catalog, const struct wanted *wanted, struct source **match)
 {
     int best = 0;
-    *match = NULL;
+    *match = nullptr;
     vec_each (entry, &catalog->sources) {
         if (!(*entry)->is_given)
             continue;
@@ -295,7 +296,7 @@ struct error *catalog_match(struct catalog *catalog, const struct wanted *wanted
         }
     }
     if (!*match)
-        return NULL;
+        return nullptr;
     (*match)->is_used = true;
     return catalog_check_build(catalog, *match, wanted);
 }
@@ -306,7 +307,7 @@ struct source *catalog_search(struct catalog *catalog, const struct wanted *want
     uint32_t index = interner_add(&catalog->sought, str_of(key));
     if (index == catalog->found.count) {
         struct module *module = locate_module(&catalog->search, wanted, catalog->messages);
-        vec_push(&catalog->found, module ? adopt(catalog, module) : NULL);
+        vec_push(&catalog->found, module ? adopt(catalog, module) : nullptr);
     }
     return catalog->found.at[index];
 }

@@ -12,7 +12,7 @@ void finder_deinit(struct finder *finder)
 
 static struct source *source_called(const struct catalog *catalog, struct str name, enum match *best)
 {
-    struct source *found = NULL;
+    struct source *found = nullptr;
     *best = MATCH_NO;
     vec_each (source, &catalog->sources) {
         enum match match = (*source)->is_given ? module_name_match((*source)->module, name) : MATCH_NO;
@@ -93,7 +93,7 @@ static void consider(struct meanings *meanings, const struct named *entry, const
                                                                  : spelling->size < symbol->size)))
         return;
     if (!meanings->first || symbol->kind < meanings->first->symbol->kind)
-        *meanings = (struct meanings){entry, NULL, true};
+        *meanings = (struct meanings){entry, nullptr, true};
     else if (symbol->kind == meanings->first->symbol->kind &&
              (entry->source != meanings->first->source || symbol->address != meanings->first->symbol->address))
         meanings->second = entry;
@@ -101,7 +101,7 @@ static void consider(struct meanings *meanings, const struct named *entry, const
 
 static struct meanings meanings_of(struct finder *finder, const struct spelling *spelling, const struct source *only)
 {
-    struct meanings meanings = {0};
+    struct meanings meanings = {};
     for (int for_people = 0; for_people < 2 && !meanings.name_exists; for_people++) {
         const struct name_index *index = index_of(finder, for_people);
         uint32_t i = hash_index_find(&index->first, hash_bytes(spelling->name.at, spelling->name.size), same_text,
@@ -143,6 +143,6 @@ struct finding finder_find(struct finder *finder, const struct spelling *spellin
                                    : in_module(source, spelling->value);
     if (match == MATCH_YES && str_find_byte(spelling->name, '.') != NOT_FOUND)
         return in_module(source, spelling->value);
-    struct meanings meanings = meanings_of(finder, spelling, NULL); // in main.map, main and main.cold are functions
+    struct meanings meanings = meanings_of(finder, spelling, nullptr); // in main.map, main and main.cold are functions
     return source && !meanings.first ? in_module(source, spelling->value) : from_meanings(finder, meanings, spelling);
 }

@@ -35,7 +35,7 @@ enum match symbol_format_probe(struct str text, const struct symbol_format **bes
 static struct error *recognise(struct str text, const struct symbol_format **format)
 {
     if (symbol_format_probe(str_take(text, PROBE_BYTES), format) == MATCH_YES || symbol_format_probe(text, format))
-        return NULL;
+        return nullptr;
     return error_hint(
         error_new(ERROR_UNSUPPORTED, text.size ? "not a program, PDB, linker map or nm listing" : "the file is empty"),
         "link with -Wl,-Map=app.map (GCC, Clang), -Wl,-map,app.map (Apple) or /MAP (MSVC) to get a map");
@@ -61,7 +61,7 @@ struct error *module_read(struct input *input, const struct symbol_format *forma
     struct error *error = error_context(fill(*module, format), "%s", input->name);
     if (error) {
         module_destroy(*module);
-        *module = NULL;
+        *module = nullptr;
     }
     return error;
 }

@@ -46,13 +46,13 @@ static inline const struct symbol *code_at(const struct catalog *catalog, uint32
 {
     vec_each (entry, &catalog->sources) {
         const struct symbol *symbol =
-            source_may_be_guest(*entry) ? module_code_at((*entry)->module, address - (*entry)->bias) : NULL;
+            source_may_be_guest(*entry) ? module_code_at((*entry)->module, address - (*entry)->bias) : nullptr;
         if (symbol) {
             *source = *entry;
             return symbol;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 const struct symbol *guest_function_at(const struct catalog *catalog, uint32_t address, struct source **source)
@@ -66,10 +66,10 @@ const struct symbol *guest_function(const struct catalog *catalog, struct str na
     struct guest_block block;
     uint64_t address;
     if (str_strip_prefix(&name, GUEST_PREFIX))
-        return guest_block_parse(name, &block) ? guest_function_at(catalog, block.address, source) : NULL;
+        return guest_block_parse(name, &block) ? guest_function_at(catalog, block.address, source) : nullptr;
     // What Dolphin told VTune and OProfile before it knew perf.
     if ((str_strip_prefix(&name, "EmuCode_") || str_strip_prefix(&name, "EmuCode")) && parse_hex(name, &address) &&
         address <= UINT32_MAX)
         return guest_function_at(catalog, address, source);
-    return NULL;
+    return nullptr;
 }

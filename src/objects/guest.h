@@ -4,7 +4,7 @@
 #include "objects/catalog.h"
 
 #define GUEST_PREFIX "JIT_PPC_"
-#define GUEST_VIRTUAL_BIT UINT32_C(0x80000000) // a physical address lacks it
+constexpr uint32_t GUEST_VIRTUAL_BIT = 0x80000000; // a physical address lacks it
 
 // What follows GUEST_PREFIX in the name of a block: "80003230", or "MtxConcat_00003230".
 struct guest_block {

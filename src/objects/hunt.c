@@ -8,14 +8,14 @@ void hunt_try(struct hunt *hunt, const char *path_format, ...)
 {
     if (hunt->found)
         return;
-    AUTO_FREE char *path = NULL;
+    AUTO_FREE char *path = nullptr;
     FORMAT_INTO(path, path_format);
     struct input *input;
     error_free(input_open_regular(path, &input));
     if (!input)
         return;
     struct module *module;
-    struct error *error = module_read(input, NULL, hunt->messages, &module);
+    struct error *error = module_read(input, nullptr, hunt->messages, &module);
     if (!error && (error = macho_choose(module, &hunt->identity, hunt->search->architecture)))
         module_destroy(module);
     if (error) {
@@ -54,7 +54,7 @@ char *perf_cache_path(const struct identity *identity, const char *name)
     const char *folder = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
     struct identity_text id = identity_text(identity);
     if (!identity->size || (!folder && !home))
-        return NULL;
+        return nullptr;
     return memory_printf("%s%s/.build-id/%.2s/%s/%s", folder ? folder : home, folder ? "" : "/.debug", id.hex,
                          id.hex + 2, name);
 }
@@ -135,6 +135,6 @@ struct module *hunt_end(struct hunt *hunt, const char *wanted)
 
 char *module_real_folder(const struct module *module)
 {
-    AUTO_FREE char *real = module->input->is_file ? realpath(module->path, NULL) : NULL;
+    AUTO_FREE char *real = module->input->is_file ? realpath(module->path, nullptr) : nullptr;
     return memory_printf("%.*s", STR_ARG(path_folder(str_of(real))));
 }

@@ -62,7 +62,7 @@ struct module *locate_related(const struct search *search, const struct module *
 {
     struct hunt hunt = {search, owner->messages, wanted->identity};
     try_related(&hunt, owner, wanted->path);
-    return hunt_end(&hunt, NULL);
+    return hunt_end(&hunt, nullptr);
 }
 
 // A .gnu_debuglink section: the name of the debug file, and a checksum of all of it.
@@ -102,7 +102,7 @@ static void try_debug_link(struct hunt *hunt, const struct module *module, struc
     hunt_try(hunt, "%s/%.*s", folder, STR_ARG(name));
     hunt_try(hunt, "%.*s/%.*s", STR_ARG(path_folder(str_of(module->path))), STR_ARG(name));
     hunt_try(hunt, "%s/.debug/%.*s", folder, STR_ARG(name));
-    AUTO_FREE char *root = hunt->search->sysroot ? realpath(hunt->search->sysroot, NULL) : NULL;
+    AUTO_FREE char *root = hunt->search->sysroot ? realpath(hunt->search->sysroot, nullptr) : nullptr;
     struct str on_target = str_of(folder);
     if (root && strcmp(root, "/") != 0)
         str_strip_prefix(&on_target, root);
@@ -148,10 +148,10 @@ static struct module *read_embedded_symbols(const struct module *module)
 {
     const struct section *section = module_section_named(module, ".gnu_debugdata");
     if (!section || !section->contents.size)
-        return NULL;
+        return nullptr;
     AUTO_FREE char *name = memory_printf("%s: .gnu_debugdata", module->path);
     struct input *input;
-    struct module *embedded = NULL;
+    struct module *embedded = nullptr;
     struct error *error = input_open_memory(name, section->contents, &input);
     messages_demote(module->messages,
                     error ? error : module_read(input, symbol_format_named("elf"), module->messages, &embedded));
@@ -169,14 +169,13 @@ static void adopt_companion(struct module *module, struct module *companion)
             module_add_symbol(module, *symbol);
         }
         elf_follow_descriptors(module);
-        module->better_symbols = NULL;
+        module->better_symbols = nullptr;
     }
     vec_free(&companion->symtab.symbols);
 }
 
-static enum match judge_pdb(const struct hunt *hunt, const struct module *candidate)
+static enum match judge_pdb(const struct hunt *, const struct module *candidate)
 {
-    (void)hunt;
     return pdb_is(candidate) ? MATCH_YES : MATCH_MAYBE;
 }
 
@@ -195,7 +194,7 @@ void locate_debug_data(const struct search *search, struct module *module)
 {
     if (module->lines || (search->symbols_only && !module->better_symbols))
         return;
-    struct module *pdb = module->debug_path.size ? find_pdb(search, module) : NULL;
+    struct module *pdb = module->debug_path.size ? find_pdb(search, module) : nullptr;
     if (pdb)
         pdb_attach(module, pdb);
     if (module->lines)
@@ -203,7 +202,7 @@ void locate_debug_data(const struct search *search, struct module *module)
     struct module *holder = dwarf_is_in(module) ? module : find_debug_file(search, module);
     if (holder && holder != module)
         adopt_companion(module, holder);
-    struct module *embedded = module->better_symbols ? read_embedded_symbols(module) : NULL;
+    struct module *embedded = module->better_symbols ? read_embedded_symbols(module) : nullptr;
     if (embedded)
         adopt_companion(module, embedded);
     if (holder && dwarf_is_in(holder))

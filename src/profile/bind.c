@@ -26,7 +26,7 @@ struct source *site_locate(const struct profile *profile, const struct catalog *
     struct source *source = image->source;
     if (!source && image->space == SPACE_RUN)
         source = catalog_at(catalog, address);
-    return source && link_address_in(source, image->space, address, link_address) ? source : NULL;
+    return source && link_address_in(source, image->space, address, link_address) ? source : nullptr;
 }
 
 struct tally {
@@ -50,12 +50,12 @@ static struct tally *tally_images(const struct profile *profile, const struct so
 
 static struct source *only_unmatched_source(const struct catalog *catalog)
 {
-    struct source *only = NULL;
+    struct source *only = nullptr;
     vec_each (source, &catalog->sources) {
         if (!(*source)->is_given || (*source)->is_used)
             continue;
         if (only)
-            return NULL;
+            return nullptr;
         only = *source;
     }
     return only;
@@ -75,13 +75,13 @@ static struct error *take_for_main_program(struct profile *profile, struct catal
             best = i;
     }
     if (!best)
-        return NULL;
+        return nullptr;
     struct image *image = &profile->images.at[best];
     TRY(catalog_check_build(catalog, source, &(struct wanted){image->path, image->identity}));
     messages_note(catalog->messages, "took %s for the program %.*s", source->module->path, STR_ARG(image->path));
     image->source = source;
     image->is_bound = source->is_used = true;
-    return NULL;
+    return nullptr;
 }
 
 static struct error *infer_bases(const struct profile *profile, struct catalog *catalog)
@@ -90,8 +90,8 @@ static struct error *infer_bases(const struct profile *profile, struct catalog *
     vec_each (source, &catalog->sources)
         wanted |= (*source)->base_kind == BASE_AUTO && !(*source)->is_used;
     if (!wanted)
-        return NULL;
-    SCOPED_VEC(uint64_t) addresses = {0};
+        return nullptr;
+    SCOPED_VEC(uint64_t) addresses = {};
     vec_each (site, &profile->sites)
         if (site_needs_lookup(site) && profile->images.at[site->image].space == SPACE_RUN)
             vec_push(&addresses, address_to_look_up(site));
@@ -116,10 +116,10 @@ static struct error *check_starts(struct profile *profile, const struct catalog 
             TRY(catalog_refuse_build(catalog, error));
         } else {
             messages_demote(catalog->messages, error_hint(error, "it is not used; pass the build that ran with -e"));
-            image->source = NULL;
+            image->source = nullptr;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 struct error *profile_bind(struct profile *profile, struct catalog *catalog)
@@ -128,12 +128,12 @@ struct error *profile_bind(struct profile *profile, struct catalog *catalog)
         struct image *image = &profile->images.at[i];
         if (!image->is_bound)
             TRY(catalog_match(catalog, &(struct wanted){image->path, image->identity}, &image->source));
-        image->is_bound |= image->source != NULL;
+        image->is_bound |= image->source != nullptr;
     }
     struct source *unmatched = only_unmatched_source(catalog);
     if (unmatched && profile->images.count > 1)
         TRY(take_for_main_program(profile, catalog, unmatched));
-    AUTO_FREE struct tally *tallies = tally_images(profile, NULL);
+    AUTO_FREE struct tally *tallies = tally_images(profile, nullptr);
     for (size_t i = 1; i < profile->images.count; i++) {
         struct image *image = &profile->images.at[i];
         if (!tallies[i].sites)

@@ -1,9 +1,11 @@
 #include "profile/callstack.h"
 
+#include <stdckdint.h>
+
 static int64_t scaled(int64_t value, int64_t divisor)
 {
     int64_t product;
-    return __builtin_mul_overflow(value, divisor, &product) ? INT64_MAX : product;
+    return ckd_mul(&product, value, divisor) ? INT64_MAX : product;
 }
 
 void replay_init(struct replay *replay, struct span_filter filter, int64_t divisor, bool is_flat)

@@ -107,7 +107,7 @@ static inline struct error *callstack_enter(struct callstack *stack, uint32_t si
         path = replay_find_path(replay, parent, site);
     stack->now = MAX(stack->now, time);
     vec_push(&stack->calls, (struct open_call){path, site, stack->now, 0, replay->paths.at[path].total});
-    return NULL;
+    return nullptr;
 }
 
 // Ends the innermost call, which must exist.

@@ -75,7 +75,7 @@ static void tell_groups_apart(struct function *functions, const uint32_t *member
             next[groups[i]] = i;
         }
     }
-    SCOPED_VEC(uint32_t) group = {0};
+    SCOPED_VEC(uint32_t) group = {};
     for (size_t first = 0; first < count; first++) {
         if (groups[first] != first || !next[first])
             continue;
@@ -92,7 +92,7 @@ static void tell_apart(struct function *functions, const uint32_t *members, size
 {
     AUTO_FREE struct str *marked = NEW(struct str, count);
     AUTO_FREE uint32_t *groups = NEW(uint32_t, count);
-    SCOPED(hash_index_free) struct hash_index seen = {0};
+    SCOPED(hash_index_free) struct hash_index seen = {};
     for (size_t i = 0; i < count; i++) {
         marked[i] = marked_name(arena, &functions[members[i]], mark, i);
         groups[i] = hash_index_add(&seen, hash_bytes(marked[i].at, marked[i].size), same_text, marked, &marked[i], i);
@@ -117,7 +117,7 @@ static void demangle_all(struct function *functions, size_t count, uint64_t *has
 
 void functions_demangle(struct function *functions, size_t count, struct arena *arena)
 {
-    demangle_all(functions, count, NULL, arena);
+    demangle_all(functions, count, nullptr, arena);
 }
 
 void functions_name(struct function *functions, size_t count, struct arena *arena)
@@ -125,10 +125,10 @@ void functions_name(struct function *functions, size_t count, struct arena *aren
     AUTO_FREE uint64_t *hashes = NEW(uint64_t, count);
     demangle_all(functions, count, hashes, arena);
     AUTO_FREE uint32_t *groups = NEW(uint32_t, count);
-    SCOPED(hash_index_free) struct hash_index seen = {0};
+    SCOPED(hash_index_free) struct hash_index seen = {};
     hash_index_reserve(&seen, count);
     for (size_t i = 0; i < count; i++)
         groups[i] = hash_index_add(&seen, hashes[i], same_name, functions, &functions[i].name, i);
     if (seen.count < count)
-        tell_groups_apart(functions, NULL, groups, count, MARK_PARAMETERS, arena);
+        tell_groups_apart(functions, nullptr, groups, count, MARK_PARAMETERS, arena);
 }

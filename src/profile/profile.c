@@ -2,11 +2,13 @@
 
 #include "objects/catalog.h"
 
+#include <stdckdint.h>
+
 void profile_init(struct profile *profile)
 {
-    *profile = (struct profile){0};
+    *profile = (struct profile){};
     profile_string(profile, STR(""));
-    profile_image(profile, STR(""), (struct identity){0}, SPACE_RUN);
+    profile_image(profile, STR(""), (struct identity){}, SPACE_RUN);
     profile_new_node(profile, NONE, NONE);
 }
 
@@ -88,7 +90,7 @@ uint32_t profile_thread(struct profile *profile, uint64_t process_id, uint64_t i
 
 static bool same_site(const void *sites, uint32_t index, const void *key)
 {
-    _Static_assert(sizeof(struct site) == 32, "a site is compared as bytes, so it must have no padding");
+    static_assert(sizeof(struct site) == 32, "a site is compared as bytes, so it must have no padding");
     return memcmp((const struct site *)sites + index, key, sizeof(struct site)) == 0;
 }
 
@@ -167,7 +169,7 @@ void metric_rescale(struct metric *metric, int64_t divisor)
         *value *= factor;
     vec_each (value, &metric->arc_cost)
         *value *= factor;
-    if (__builtin_mul_overflow(metric->magnitude, factor, &metric->magnitude))
+    if (ckd_mul(&metric->magnitude, metric->magnitude, factor))
         metric->magnitude = UINT64_MAX;
     metric->divisor = divisor;
 }

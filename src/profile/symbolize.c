@@ -73,7 +73,7 @@ static uint32_t function_of_symbol(struct symbolizer *work, struct source *sourc
 {
     struct source *guest;
     const struct symbol *in_guest = // a guest's map is another source; without one, the name need not be read yet
-        work->catalog->sources.count > 1 ? guest_function(work->catalog, symbol_name(symbol), &guest) : NULL;
+        work->catalog->sources.count > 1 ? guest_function(work->catalog, symbol_name(symbol), &guest) : nullptr;
     if (in_guest) {
         source = guest;
         symbol = in_guest;
@@ -130,7 +130,7 @@ static void add_frame(struct symbolizer *work, uint32_t site, struct site_frame 
 // Producers write [unknown], or our own [unknown in libc.so.6], for a frame that they could not name.
 static uint32_t function_given(struct symbolizer *work, const struct site *site, struct str name)
 {
-    struct function model = {.module = module_name_of(work, site, NULL),
+    struct function model = {.module = module_name_of(work, site, nullptr),
                              .file = profile_text(work->profile, site->function_file),
                              .cause = NONE};
     if (str_starts(name, "[unknown") && str_ends(name, "]")) {
@@ -196,10 +196,10 @@ static void name_address(struct symbolizer *work, struct source *source, const s
     // A symbol without a size seems to reach over any static after it. An address may have a Thumb bit.
     if (site->is_start && place->symbol && place->symbol->flags & (SYMBOL_MAY_HIDE | SYMBOL_SIZE_INFERRED) &&
         lookup->link_address - place->symbol->address > 1) {
-        place->symbol = NULL;
+        place->symbol = nullptr;
         place->frames.count = 0;
     }
-    const struct frame *outer = with_lines && place->frames.count ? vec_last(&place->frames) : NULL;
+    const struct frame *outer = with_lines && place->frames.count ? vec_last(&place->frames) : nullptr;
     uint32_t function;
     if (place->symbol && place->symbol->kind == SYMBOL_CODE) {
         function = function_of_symbol(work, source, outer ? place_lines_symbol(place) : place->symbol, module);
@@ -234,7 +234,7 @@ static void prepare_batch(const struct symbolizer *work, const struct source *so
     struct batch *batch = &work->batches[source->index];
     if (!needs_lines(work, source) || atomic_exchange(&batch->is_claimed, true))
         return;
-    SCOPED_VEC(uint64_t) addresses = {0};
+    SCOPED_VEC(uint64_t) addresses = {};
     vec_each (lookup, &batch->lookups)
         vec_push(&addresses, lookup->link_address);
     module_prepare(source->module, addresses.at, addresses.count);
@@ -260,9 +260,8 @@ static void name_batch(struct symbolizer *work, struct source *source)
 }
 
 // One thread names the batches in order. Another reads debug data from the far end, as one core inflates a section.
-static void name_or_prepare(void *context, size_t index, unsigned worker)
+static void name_or_prepare(void *context, size_t index, unsigned)
 {
-    (void)worker;
     struct symbolizer *work = context;
     size_t count = work->catalog->sources.count;
     for (size_t i = 0; i < count; i++) {
@@ -326,11 +325,11 @@ struct error *symbolize(struct profile *profile, struct catalog *catalog, enum d
     for (size_t i = 0; i < profile->sites.count; i++) {
         const struct site *site = &profile->sites.at[i];
         uint64_t link;
-        struct source *source = site_needs_lookup(site) ? site_locate(profile, catalog, site, &link) : NULL;
+        struct source *source = site_needs_lookup(site) ? site_locate(profile, catalog, site, &link) : nullptr;
         if (source)
             vec_push(&work.batches[source->index].lookups, (struct lookup){link, i});
         else if (site_needs_lookup(site))
-            add_frame(&work, i, (struct site_frame){.function = unknown_function(&work, site, NULL, 0)});
+            add_frame(&work, i, (struct site_frame){.function = unknown_function(&work, site, nullptr, 0)});
         else if (site->kind != SITE_THREAD && site->kind != SITE_TYPE)
             name_given_site(&work, i);
         addresses += site_needs_lookup(site);
@@ -349,7 +348,7 @@ struct error *symbolize(struct profile *profile, struct catalog *catalog, enum d
     hash_index_free(&work.named_index);
     out_free(&work.text);
     vec_free(&work.place.frames);
-    return NULL;
+    return nullptr;
 }
 
 void names_deinit(struct names *names)

@@ -2,8 +2,8 @@
 
 static struct str surroundings(const struct unknown *unknown)
 {
-    const struct module *module = unknown->source ? unknown->source->module : NULL;
-    const struct piece *piece = module ? module_piece_at(module, unknown->link_address) : NULL;
+    const struct module *module = unknown->source ? unknown->source->module : nullptr;
+    const struct piece *piece = module ? module_piece_at(module, unknown->link_address) : nullptr;
     struct str name = piece && piece->unit ? path_base_name(module->units.at[piece->unit].object) : unknown->module;
     return str_starts(name, "[") && str_ends(name, "]") ? str_take(str_drop(name, 1), name.size - 2) : name; // [vdso]
 }

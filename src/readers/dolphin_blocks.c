@@ -128,7 +128,7 @@ static struct error *read_row(struct dump *dump, struct str line)
     dump->blocks++;
     if (str_is(values[RUNS], "-")) {
         dump->unmeasured++;
-        return NULL;
+        return nullptr;
     }
     for (size_t i = 0; i < FIGURE_COUNT; i++)
         if (!parse_decimal(values[CYCLES + i], &figures[i]) || figures[i] > INT64_MAX)
@@ -138,7 +138,7 @@ static struct error *read_row(struct dump *dump, struct str line)
     uint32_t node = profile_child(profile, ROOT, profile_site(profile, site));
     for (size_t i = 0; i < FIGURE_COUNT; i++)
         profile_add(profile, dump->metrics[i], node, (int64_t)figures[i]);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *read_block(struct dump *dump, const struct input *input, struct str block)
@@ -146,7 +146,7 @@ static struct error *read_block(struct dump *dump, const struct input *input, st
     bool lacks_line_end = !str_ends(block, "\n");
     for (struct str line; scan_line(&block, &line);) {
         dump->line_number++;
-        struct error *error = dump->layout.dialect && str_trim(line).size ? read_row(dump, line) : NULL;
+        struct error *error = dump->layout.dialect && str_trim(line).size ? read_row(dump, line) : nullptr;
         if ((error || !dump->layout.dialect) && parse_header(line, &dump->layout))
             add_metrics(dump);
         else if (error && !(lacks_line_end && !block.size))
@@ -155,7 +155,7 @@ static struct error *read_block(struct dump *dump, const struct input *input, st
             messages_warn(dump->reading->messages, "%s is cut short; its last row is left out", input->name);
         error_free(error);
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct error *dolphin_blocks_read(struct reading *reading, struct input *input)
@@ -177,7 +177,7 @@ static struct error *dolphin_blocks_read(struct reading *reading, struct input *
     reading->profile->knows |= KNOWS_COST;
     reading->profile->caveat = "A block counts for the function that it starts in, even if Dolphin compiled a callee "
                                "into it; JITFollowBranch=False prevents that.";
-    return NULL;
+    return nullptr;
 }
 
 const struct profile_format dolphin_blocks_format = {

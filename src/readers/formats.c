@@ -12,7 +12,7 @@ const struct profile_format *profile_format_at(size_t index)
         &callgrind_format, &chrome_format,     &dolphin_blocks_format, &clr_log_format,   &perf_script_format,
         &pprof_format,     &enter_exit_format, &pc_list_format,        &folded_format,
     };
-    return index < COUNT_OF(formats) ? formats[index] : NULL;
+    return index < COUNT_OF(formats) ? formats[index] : nullptr;
 }
 
 const struct profile_format *profile_format_named(const char *name)

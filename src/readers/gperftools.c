@@ -5,6 +5,8 @@
 #include "base/scan.h"
 #include "readers/mappings.h"
 
+#include <stdckdint.h>
+
 enum { HEADER_WORDS = 3, VERSION_JAVA = 1 };
 
 struct cpu_profile {
@@ -39,9 +41,9 @@ static bool next_record(struct cursor *in, unsigned word_size, uint64_t *count, 
 // START-END PERMISSIONS OFFSET DEVICE INODE PATH, where $build stands for the path on the last `build=` line.
 static void read_maps(struct profile *profile, struct str text, struct mappings *mappings)
 {
-    struct str build = {0};
+    struct str build = {};
     for (struct str line; scan_line(&text, &line);) {
-        struct mapping mapping = {0};
+        struct mapping mapping = {};
         line = str_trim(line);
         if (str_strip_prefix(&line, "build=")) {
             build = line;
@@ -55,7 +57,7 @@ static void read_maps(struct profile *profile, struct str text, struct mappings 
                                                  STR_ARG(str_drop(line, in_build ? 6 : 0)));
             if (!*path)
                 continue;
-            mapping.image = profile_image(profile, str_of(path), (struct identity){0}, SPACE_FILE_OFFSET);
+            mapping.image = profile_image(profile, str_of(path), (struct identity){}, SPACE_FILE_OFFSET);
             profile->images.at[mapping.image].is_main |= !mappings->count;
             mappings_add(mappings, mapping);
         }
@@ -138,8 +140,7 @@ static struct error *add_samples(struct sampling *work, struct cpu_profile file)
     work->time = profile_metric(profile, (struct metric){STR("cpu"), STR("nanoseconds"), 1e-9});
     for (struct cursor addresses; next_record(&file.records, file.word_size, &count, &addresses);) {
         int64_t nanoseconds;
-        if (!cursor_left(&addresses) || count > INT64_MAX ||
-            __builtin_mul_overflow(count, work->period_ns, &nanoseconds))
+        if (!cursor_left(&addresses) || count > INT64_MAX || ckd_mul(&nanoseconds, count, work->period_ns))
             return error_hint(error_new(ERROR_MALFORMED, "damaged sample at byte %zu", cursor_offset(&addresses)),
                               "record the profile again");
         add_record(work, count, addresses, file.word_size);
@@ -147,7 +148,7 @@ static struct error *add_samples(struct sampling *work, struct cpu_profile file)
     add_waiting(work);
     if (profile->metrics.at[work->samples].seconds != seconds) // files of different rates
         profile->metrics.at[work->samples].seconds = 0;
-    return NULL;
+    return nullptr;
 }
 
 static struct error *gperftools_read(struct reading *reading, struct input *input)
@@ -174,12 +175,12 @@ static struct error *gperftools_read(struct reading *reading, struct input *inpu
     TRY(add_samples(&work, file));
     warn_of_newer_modules(reading, input, first_site);
     reading->profile->knows |= KNOWS_COST | KNOWS_STACKS;
-    return NULL;
+    return nullptr;
 }
 
 static enum match gperftools_probe(struct str head)
 {
-    return read_header(head, &(struct cpu_profile){0}) ? MATCH_YES : MATCH_NO;
+    return read_header(head, &(struct cpu_profile){}) ? MATCH_YES : MATCH_NO;
 }
 
 const struct profile_format gperftools_format = {"gperftools", "gperftools CPU profile", gperftools_probe,

@@ -15,7 +15,7 @@ void replay_init_for(struct replay *replay, const struct read_options *options, 
 
 struct site unnamed_entry(struct profile *profile, struct str module, uint64_t run_address)
 {
-    uint32_t index = profile_image(profile, module, (struct identity){0}, SPACE_LINK);
+    uint32_t index = profile_image(profile, module, (struct identity){}, SPACE_LINK);
     struct image *image = &profile->images.at[index];
     image->is_bound = true;
     image->remedy =

@@ -13,7 +13,7 @@ void loader_deinit(struct loader *loader)
 
 static struct error *no_such_format(const char *name)
 {
-    SCOPED(out_free) struct out names = {0};
+    SCOPED(out_free) struct out names = {};
     for (size_t i = 0; profile_format_at(i); i++)
         out_printf(&names, "%s, ", profile_format_at(i)->name);
     for (size_t i = 0; symbol_format_at(i); i++)
@@ -35,8 +35,8 @@ static struct error *recognise(const struct loader *loader, struct input *input,
                                const struct symbol_format **symbols)
 {
     const char *from = loader->options->from;
-    const struct profile_format *profile_guess = NULL, *profile_named = from ? profile_format_named(from) : NULL;
-    const struct symbol_format *symbols_guess = NULL, *symbols_named = from ? symbol_format_named(from) : NULL;
+    const struct profile_format *profile_guess = nullptr, *profile_named = from ? profile_format_named(from) : nullptr;
+    const struct symbol_format *symbols_guess = nullptr, *symbols_named = from ? symbol_format_named(from) : nullptr;
     if (from && !profile_named && !symbols_named)
         return no_such_format(from);
     TRY(input_need(input, PROBE_BYTES));
@@ -53,15 +53,15 @@ static struct error *recognise(const struct loader *loader, struct input *input,
         TRY(input_check_line_ends(head));
         TRY(input_load(input));
         symbol_format_probe(input->window, symbols);
-        *profile = *symbols ? NULL : format_within(input->window);
+        *profile = *symbols ? nullptr : format_within(input->window);
     }
-    return NULL;
+    return nullptr;
 }
 
 struct error *loader_add_input(struct loader *loader, struct input *input, const struct source_name *name)
 {
-    const struct profile_format *profile = NULL;
-    const struct symbol_format *symbols = NULL;
+    const struct profile_format *profile = nullptr;
+    const struct symbol_format *symbols = nullptr;
     struct error *error = recognise(loader, input, &profile, &symbols);
     if (!error && (symbols || (!profile && name && name->base_kind != BASE_PREFERRED)))
         return catalog_add_input(loader->catalog, input, symbols, name);
@@ -89,7 +89,7 @@ static struct error *check_format(const struct reading *reading, const struct pr
     if (first && (file->format == first ||
                   (first->continues && reading->profile->files.count &&
                    (!file->format || file->format->probe(head) != MATCH_YES) && first->continues(reading, head))))
-        return NULL;
+        return nullptr;
     if (first && file->format)
         return error_hint(error_new(ERROR_MISMATCH, "cannot add %s data to %s data", file->format->name, first->name),
                           "read them one at a time, or compare them with `hotsym diff`");
@@ -117,7 +117,7 @@ static struct error *read_file(struct reading *reading, const struct profile_for
     if (input->was_cut)
         messages_warn(reading->messages, "%s: the compressed data is cut short; only what came before is reported",
                       input->name);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *check_metrics(const struct profile *profile)
@@ -127,7 +127,7 @@ static struct error *check_metrics(const struct profile *profile)
     vec_each (metric, &profile->metrics)
         if (metric->magnitude > INT64_MAX)
             return error_new(ERROR_LIMIT, "its %.*s add up to more than 2^63", STR_ARG(metric->name));
-    return NULL;
+    return nullptr;
 }
 
 struct error *loader_read(struct loader *loader, struct profile *profile)
@@ -137,7 +137,7 @@ struct error *loader_read(struct loader *loader, struct profile *profile)
         return error_hint(error_new(ERROR_USAGE, "no profile to read"), "name one, as in `hotsym top app gmon.out`");
     struct reading reading = {profile, loader->catalog, loader->catalog->messages, .options = loader->options};
     const struct profile_format *format = loader->waiting.at[0].format;
-    struct error *error = NULL;
+    struct error *error = nullptr;
     vec_each (file, &loader->waiting) {
         if (!error)
             error = error_context(read_file(&reading, format, file), "%s", file->input->name);
@@ -146,7 +146,7 @@ struct error *loader_read(struct loader *loader, struct profile *profile)
     loader->waiting.count = 0;
     if (!profile->files.count)
         return error;
-    struct error *late = format && format->finish ? format->finish(&reading) : NULL;
+    struct error *late = format && format->finish ? format->finish(&reading) : nullptr;
     if (error) {
         error_free(late);
         return error;
@@ -158,12 +158,12 @@ struct error *loader_refuse_profiles(const struct loader *loader)
 {
     const struct waiting_profile *file = loader->waiting.at;
     if (!loader->waiting.count)
-        return NULL;
+        return nullptr;
     return error_context(
         file->format
             ? error_hint(error_new(ERROR_USAGE, "this is a %s profile, not a program or a map", file->format->name),
                          "`hotsym top` reads it")
-            : check_format(NULL, NULL, file),
+            : check_format(nullptr, nullptr, file),
         "%s", file->input->name);
 }
 

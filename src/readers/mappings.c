@@ -64,7 +64,7 @@ static void replace_range(struct mappings *mappings, uint64_t start, uint64_t en
 void mappings_free(struct mappings *mappings)
 {
     free(mappings->at);
-    *mappings = (struct mappings){0};
+    *mappings = (struct mappings){};
 }
 
 struct mappings mappings_copy(const struct mappings *mappings)
@@ -77,7 +77,7 @@ struct mappings mappings_copy(const struct mappings *mappings)
 
 void mappings_remove(struct mappings *mappings, uint64_t start, uint64_t end)
 {
-    replace_range(mappings, start, end, NULL);
+    replace_range(mappings, start, end, nullptr);
 }
 
 void mappings_add(struct mappings *mappings, struct mapping mapping)
@@ -88,8 +88,8 @@ void mappings_add(struct mappings *mappings, struct mapping mapping)
 const struct mapping *mappings_find(const struct mappings *mappings, uint64_t address)
 {
     size_t count = count_starting_by(mappings, address);
-    const struct mapping *mapping = count ? mapping_at(mappings, count - 1) : NULL;
-    return mapping && address < mapping->end ? mapping : NULL;
+    const struct mapping *mapping = count ? mapping_at(mappings, count - 1) : nullptr;
+    return mapping && address < mapping->end ? mapping : nullptr;
 }
 
 uint64_t mappings_end(const struct mappings *mappings)
@@ -99,7 +99,7 @@ uint64_t mappings_end(const struct mappings *mappings)
 
 uint32_t image_without_symbols(struct profile *profile, struct str path, const char *remedy)
 {
-    uint32_t index = profile_image(profile, path, (struct identity){0}, SPACE_IMAGE_OFFSET);
+    uint32_t index = profile_image(profile, path, (struct identity){}, SPACE_IMAGE_OFFSET);
     profile->images.at[index].is_bound = true;
     profile->images.at[index].remedy = str_of(remedy);
     return index;
@@ -170,7 +170,7 @@ void warn_of_newer_modules(const struct reading *reading, const struct input *in
         has_site[profile->sites.at[i].image] |= !profile->sites.at[i].name;
     for (size_t i = 0; i < profile->images.count; i++) {
         const struct image *image = &profile->images.at[i];
-        struct source *given = NULL;
+        struct source *given = nullptr;
         if (!has_site[i] || !is_newer(reading->catalog, image, &recording))
             continue;
         error_free(catalog_match(reading->catalog, &(struct wanted){image->path}, &given));

@@ -19,7 +19,7 @@ void memo_reserve(struct memo *memo, size_t more)
         return;
     // One more for memo_prefetch. Writing first spares each fresh page a second fault.
     size_t bytes = (grown.capacity + 1) * sizeof *grown.entries;
-    grown.entries = memset(memory_resize(NULL, bytes, 1), 0, bytes);
+    grown.entries = memset(memory_resize(nullptr, bytes, 1), 0, bytes);
     for (size_t i = 0; i < memo->capacity; i++) {
         uint64_t word = memo->entries[i].low_and_value;
         if (word)
@@ -32,5 +32,5 @@ void memo_reserve(struct memo *memo, size_t more)
 void memo_free(struct memo *memo)
 {
     free(memo->entries);
-    *memo = (struct memo){0};
+    *memo = (struct memo){};
 }

@@ -21,7 +21,7 @@ struct memo_entry {
 struct memo {
     struct memo_entry *entries;
     size_t capacity;
-    _Alignas(64) size_t count; // apart from what other threads read
+    alignas(64) size_t count; // apart from what other threads read
 };
 
 // Makes the key of `bytes` after what `before` stands for: earlier bytes, or whatever else decides the value.

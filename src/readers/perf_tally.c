@@ -18,7 +18,7 @@ struct error *perf_tally_event(struct perf_tally *tally, struct str name, uint32
     if (*event >= LIMIT_METRICS - 2)
         return error_hint(error_new(ERROR_LIMIT, "it has samples of more than %d events", LIMIT_METRICS - 2),
                           "record fewer events at a time");
-    return NULL;
+    return nullptr;
 }
 
 void warn_of_lost_samples(const struct reading *reading, const struct input *input, uint64_t lost)
@@ -38,7 +38,7 @@ static uint32_t add_metric(struct profile *profile, struct metric model, vec_i64
     model.self = *values;
     uint32_t index = profile_metric(profile, model);
     if (index == count)
-        *values = (vec_i64){0};
+        *values = (vec_i64){};
     return index;
 }
 
@@ -65,7 +65,7 @@ static char *name_on_any_core(struct str name)
     struct str event = scan_until(&name, '/');
     str_strip_prefix(&name, ":");
     return is_core && event.size ? memory_printf("%.*s%s%.*s", STR_ARG(event), name.size ? ":" : "", STR_ARG(name))
-                                 : NULL;
+                                 : nullptr;
 }
 
 static void add_column(vec_i64 *sum, const vec_i64 *values)
@@ -79,7 +79,7 @@ static void add_column(vec_i64 *sum, const vec_i64 *values)
 static uint32_t join_cores(struct perf_tally *tally, uint32_t first)
 {
     AUTO_FREE char *name = name_on_any_core(tally->names.keys.at[first]);
-    SCOPED_VEC(uint32_t) parts = {0};
+    SCOPED_VEC(uint32_t) parts = {};
     for (size_t i = first; name && i < tally->events.count; i++) {
         AUTO_FREE char *other = name_on_any_core(tally->names.keys.at[i]);
         if (other && strcmp(other, name) == 0 && tally->events.at[i].sample_count)
@@ -135,6 +135,6 @@ struct error *perf_tally_finish(struct reading *reading)
     vec_free(&tally->events);
     interner_free(&tally->names);
     free(tally);
-    reading->state = NULL;
-    return NULL;
+    reading->state = nullptr;
+    return nullptr;
 }

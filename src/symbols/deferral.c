@@ -51,7 +51,7 @@ static vec_symbol rows_bearing_on(const vec_symbol *rows, uint64_t address)
             outermost = MIN(outermost, row->address);
     }
     uint64_t first = MIN(before, outermost);
-    vec_symbol picked = {0};
+    vec_symbol picked = {};
     vec_each (row, rows)
         if ((row->address <= after) & (symbol_end(row) >= first)) // one branch, which is seldom taken
             vec_push(&picked, *row);
@@ -65,7 +65,7 @@ static const struct symtab *part_for(struct deferral *deferral, uint64_t address
         if (deferral->parts[i].address == address)
             return &deferral->parts[i].table;
     if (deferral->part_count == MOST_SCANS)
-        return NULL;
+        return nullptr;
     struct part *part = &deferral->parts[deferral->part_count++];
     *part = (struct part){address, {rows_bearing_on(&deferral->whole.symbols, address)}};
     symtab_seal(&part->table, deferral->limits.at, deferral->limits.count);
@@ -74,7 +74,7 @@ static const struct symtab *part_for(struct deferral *deferral, uint64_t address
 
 const struct symtab *deferral_table_for(struct deferral *deferral, uint64_t address)
 {
-    const struct symtab *part = NULL;
+    const struct symtab *part = nullptr;
     if (once_begin(&deferral->sealed)) {
         part = part_for(deferral, address);
         pthread_mutex_unlock(&deferral->sealed.lock);

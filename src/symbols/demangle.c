@@ -77,7 +77,7 @@ static struct str demangle_wrapped(struct arena *arena, struct str name, enum na
 // lld demangles Rust's legacy names as C++, which leaves their hash and escapes. Mangling them again mends that.
 static struct str demangle_rust_path(struct arena *arena, struct str path)
 {
-    SCOPED(out_free) struct out mangled = {0};
+    SCOPED(out_free) struct out mangled = {};
     out_cstr(&mangled, "_ZN");
     for (struct str rest = path; rest.size;) {
         struct str part = str_take(rest, str_find(rest, "::"));

@@ -5,8 +5,8 @@
 #include "base/out.h"
 
 // A name past either limit is shown as it is.
-#define LIMIT_MANGLED_BYTES (16 << 10)
-#define LIMIT_DEMANGLED_BYTES (64 << 10)
+constexpr int LIMIT_MANGLED_BYTES = 16 << 10;
+constexpr int LIMIT_DEMANGLED_BYTES = 64 << 10;
 
 enum name_form {
     NAME_SHORT,      // gfx::Mesh::draw; no return type, parameters or C decoration. A clone keeps its suffix.

@@ -8,7 +8,7 @@ struct identity identity_from_bytes(enum identity_kind kind, struct str bytes)
     uint8_t any = 0;
     for (size_t i = 0; i < identity.size; i++)
         any |= identity.bytes[i] = (uint8_t)bytes.at[i];
-    return any ? identity : (struct identity){0};
+    return any ? identity : (struct identity){};
 }
 
 struct identity identity_from_hex(enum identity_kind kind, struct str hex)
@@ -18,7 +18,7 @@ struct identity identity_from_hex(enum identity_kind kind, struct str hex)
     for (uint64_t value; hex.size && size < sizeof bytes; hex = str_drop(hex, 2)) {
         str_strip_prefix(&hex, "-");
         if (hex.size < 2 || !parse_hex(str_take(hex, 2), &value))
-            return (struct identity){0};
+            return (struct identity){};
         bytes[size++] = (char)value;
     }
     return identity_from_bytes(kind, (struct str){bytes, size});
@@ -26,7 +26,7 @@ struct identity identity_from_hex(enum identity_kind kind, struct str hex)
 
 struct identity_text identity_text(const struct identity *identity)
 {
-    struct identity_text text = {0};
+    struct identity_text text = {};
     for (size_t i = 0; i < 2 * (size_t)identity->size; i++)
         text.hex[i] = "0123456789abcdef"[identity->bytes[i / 2] >> (i % 2 ? 0 : 4) & 15];
     return text;

@@ -57,7 +57,7 @@ void module_load_references(struct module *module)
 {
     if (module->read_references)
         module->read_references(module, module->references_text);
-    module->read_references = NULL;
+    module->read_references = nullptr;
 }
 
 const char *machine_name(enum machine machine)
@@ -75,8 +75,8 @@ const char *machine_name(enum machine machine)
 const struct section *module_section_at(const struct module *module, uint64_t address)
 {
     size_t rank = count_at_most(module->sections.at, module->loaded_section_count, sizeof(struct section), address);
-    const struct section *section = rank ? &module->sections.at[rank - 1] : NULL;
-    return section && address - section->address < section->size ? section : NULL;
+    const struct section *section = rank ? &module->sections.at[rank - 1] : nullptr;
+    return section && address - section->address < section->size ? section : nullptr;
 }
 
 const struct section *module_section_named(const struct module *module, const char *name)
@@ -84,19 +84,19 @@ const struct section *module_section_named(const struct module *module, const ch
     vec_each (section, &module->sections)
         if (str_is(section->name, name))
             return section;
-    return NULL;
+    return nullptr;
 }
 
 const struct piece *module_piece_at(const struct module *module, uint64_t address)
 {
     const struct piece *piece = vec_floor(&module->pieces, address);
-    return piece && address - piece->address < piece->size ? piece : NULL;
+    return piece && address - piece->address < piece->size ? piece : nullptr;
 }
 
 const struct symbol *module_code_at(const struct module *module, uint64_t address)
 {
     const struct symbol *symbol = symtab_find(&module->symtab, address);
-    return symbol && symbol->kind == SYMBOL_CODE ? symbol : NULL;
+    return symbol && symbol->kind == SYMBOL_CODE ? symbol : nullptr;
 }
 
 enum match module_identity_match(const struct module *module, const struct identity *recorded)
@@ -168,7 +168,7 @@ void module_resolve(const struct module *module, uint64_t address, struct place 
     if (!place->symbol)
         return;
     if (!place->frames.count)
-        vec_push(&place->frames, (struct frame){0});
+        vec_push(&place->frames, (struct frame){});
     if (!vec_last(&place->frames)->function.size)
         vec_last(&place->frames)->function = symbol_name(place->symbol);
 }
@@ -202,5 +202,5 @@ const struct symbol *place_lines_symbol(const struct place *place)
 struct frame module_data_definition(const struct module *module, const struct symbol *symbol)
 {
     bool may_know = module->lines && module->lines->define && symbol->kind == SYMBOL_DATA;
-    return may_know ? module->lines->define(module->lines_state, symbol) : (struct frame){0};
+    return may_know ? module->lines->define(module->lines_state, symbol) : (struct frame){};
 }

@@ -5,7 +5,7 @@
 
 static void sort_sections(struct module *module)
 {
-    SCOPED_VEC(struct section) others = {0};
+    SCOPED_VEC(struct section) others = {};
     size_t count = 0;
     vec_each (section, &module->sections) {
         if (section->flags & SECTION_UNLOADED || !section->size)
@@ -31,13 +31,13 @@ static void sort_pieces(struct module *module)
 // Where pieces and sections start and end, rising.
 static vec_u64 collect_limits(const struct module *module)
 {
-    SCOPED_VEC(uint64_t) of_sections = {0};
+    SCOPED_VEC(uint64_t) of_sections = {};
     for (size_t i = 0; i < module->loaded_section_count; i++) {
         vec_push(&of_sections, module->sections.at[i].address);
         vec_push(&of_sections, range_end(module->sections.at[i].address, module->sections.at[i].size));
     }
     vec_sort_by_key(&of_sections);
-    vec_u64 limits = {0};
+    vec_u64 limits = {};
     size_t merged = 0;
     for (size_t i = 0; i < 2 * module->pieces.count; i++) {
         const struct piece *piece = &module->pieces.at[i / 2];
@@ -63,7 +63,7 @@ static bool has_unsized_symbol(const struct symtab *symtab)
 
 static void decide_kinds(struct module *module)
 {
-    const struct section *section = NULL;
+    const struct section *section = nullptr;
     vec_each (symbol, &module->symtab.symbols) {
         if (symbol->kind != SYMBOL_BY_SECTION)
             continue;
@@ -91,7 +91,7 @@ static void seal(struct module *module, bool may_defer)
     sort_sections(module);
     sort_pieces(module);
     decide_kinds(module);
-    AUTO_FREE vec_u64 limits = has_unsized_symbol(symtab) ? collect_limits(module) : (vec_u64){0};
+    AUTO_FREE vec_u64 limits = has_unsized_symbol(symtab) ? collect_limits(module) : (vec_u64){};
     if (may_defer && symtab->symbols.count && !symtab->later_row_wins && !module->pieces.count)
         symtab_defer(symtab, limits.at, limits.count);
     else

@@ -27,7 +27,7 @@ void symtab_deinit(struct symtab *table)
     vec_free(&table->owners);
     vec_free(&table->buckets);
     deferral_destroy(table->deferral);
-    table->deferral = NULL;
+    table->deferral = nullptr;
 }
 
 const struct symtab *symtab_whole(const struct symtab *table)
@@ -56,19 +56,19 @@ const struct symbol *symtab_find(const struct symtab *table, uint64_t address)
     if (table->deferral)
         table = deferral_table_for(table->deferral, address);
     size_t rank = rank_of(table, address);
-    const struct symbol *symbol = rank ? &table->symbols.at[table->owners.at[rank - 1]] : NULL;
-    return symbol && address - symbol->address < symbol->size ? symbol : NULL;
+    const struct symbol *symbol = rank ? &table->symbols.at[table->owners.at[rank - 1]] : nullptr;
+    return symbol && address - symbol->address < symbol->size ? symbol : nullptr;
 }
 
 static inline struct extent extent_of_rank(const struct symtab *table, uint64_t address, size_t rank)
 {
     uint64_t next = rank < table->starts.count ? table->starts.at[rank] : UINT64_MAX;
     if (!rank)
-        return (struct extent){0, next, NULL};
+        return (struct extent){0, next, nullptr};
     const struct symbol *symbol = &table->symbols.at[table->owners.at[rank - 1]];
     uint64_t end = symbol_end(symbol);
     return address < end ? (struct extent){table->starts.at[rank - 1], MIN(end, next), symbol}
-                         : (struct extent){end, next, NULL};
+                         : (struct extent){end, next, nullptr};
 }
 
 struct extent symtab_extent(const struct symtab *table, uint64_t address)
@@ -106,5 +106,5 @@ const struct symbol *symtab_next_named(const struct symtab *table, struct str na
     for (size_t i = previous ? (size_t)(previous - table->symbols.at) + 1 : 0; i < table->symbols.count; i++)
         if (str_equal(symbol_name(&table->symbols.at[i]), name))
             return &table->symbols.at[i];
-    return NULL;
+    return nullptr;
 }

@@ -23,7 +23,7 @@ enum symbol_flag {
     SYMBOL_ALIAS = 1 << 6,         // set by symtab_seal: another name of the nearest symbol before it that is no alias
 };
 
-#define SYMBOL_MOST_BYTES ((UINT64_C(1) << 40) - 1)
+constexpr uint64_t SYMBOL_MOST_BYTES = (UINT64_C(1) << 40) - 1;
 
 struct symbol {
     uint64_t address; // link address, without a Thumb bit

@@ -93,7 +93,7 @@ static void keep_with_aliases(struct sealing *sealing, struct symbol *rows, size
 {
     if (count > 1)
         qsort(rows, count, sizeof *rows, compare_at_one_address);
-    const struct symbol *chosen = NULL;
+    const struct symbol *chosen = nullptr;
     for (size_t i = 0; i < count; i++) {
         struct symbol row = rows[i];
         if (chosen && chosen->size == row.size) {
@@ -211,7 +211,7 @@ static void close_until(struct symtab *table, vec_u32 *open, uint64_t address)
 // `order` lists the symbols by address; null if they stand so. Of those that cover an address, the last one wins.
 static void assign_owners(struct symtab *table, const struct keyed *order)
 {
-    vec_u32 open = {0};
+    vec_u32 open = {};
     vec_reserve(&table->starts, table->symbols.count);
     vec_reserve(&table->owners, table->symbols.count);
     for (size_t i = 0; i < table->symbols.count; i++) {
@@ -249,7 +249,7 @@ static void build_buckets(struct symtab *table)
 
 void symtab_seal(struct symtab *table, const uint64_t *limits, size_t limit_count)
 {
-    AUTO_FREE struct keyed *order = NULL;
+    AUTO_FREE struct keyed *order = nullptr;
     if (table->later_row_wins) {
         order = NEW(struct keyed, table->symbols.count);
         for (size_t i = 0; i < table->symbols.count; i++)
@@ -258,7 +258,7 @@ void symtab_seal(struct symtab *table, const uint64_t *limits, size_t limit_coun
     } else {
         settle_all(table, limits, limit_count);
     }
-    vec_push(&table->symbols, (struct symbol){0}); // where symbol_alias_count stops
+    vec_push(&table->symbols, (struct symbol){}); // where symbol_alias_count stops
     table->symbols.count--;
     assign_owners(table, order);
     build_buckets(table);

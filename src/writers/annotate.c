@@ -19,7 +19,7 @@ struct shown_lines {
 // With its tabs as spaces, and none at its end.
 static struct str spaced_text(struct str text, struct arena *arena)
 {
-    SCOPED(out_free) struct out spaced = {0};
+    SCOPED(out_free) struct out spaced = {};
     text = str_between(text.at, str_trim(text).size ? str_end(str_trim(text)) : text.at);
     out_make_room(&spaced, text.size);
     while (text.size) {
@@ -51,16 +51,16 @@ static void fill_for_machines(const void *context, size_t index, struct cell *ce
     cells[FILE_PATH] = cell_text(profile_text(view->profile, line->row->file));
     cells[SELF] = cell_amount(line->row->self, view->metric->divisor);
     cells[TOTAL] = cell_amount(view->shows & SHOWS_TOTAL ? line->row->total : ABSENT, view->metric->divisor);
-    cells[LINE] = line->number ? cell_unsigned(CELL_ID, line->number) : (struct cell){0};
+    cells[LINE] = line->number ? cell_unsigned(CELL_ID, line->number) : (struct cell){};
     cells[SOURCE] = cell_text(shown->texts[shown->order[index].index]);
 }
 
 static void write_for_machines(const struct listing *listing, const struct sheet *sheet, enum format format,
                                const struct messages *messages, struct out *out)
 {
-    SCOPED(arena_free) struct arena arena = {0};
+    SCOPED(arena_free) struct arena arena = {};
     const struct str *texts = shown_texts(listing->lines.at, listing->lines.count, format, &arena);
-    SCOPED_VEC(struct keyed) order = {0};
+    SCOPED_VEC(struct keyed) order = {};
     vec_each (line, &listing->lines)
         if (line->row)
             vec_push(&order, (struct keyed){key_falling(line->row->self), line - listing->lines.at});
@@ -71,7 +71,7 @@ static void write_for_machines(const struct listing *listing, const struct sheet
          [MODULE] = {"module"},
          [FILE_PATH] = {"file"},
          [SELF] = {"self"},
-         [TOTAL] = {listing->by_line->shows & SHOWS_TOTAL ? "total" : NULL},
+         [TOTAL] = {listing->by_line->shows & SHOWS_TOTAL ? "total" : nullptr},
          [LINE] = {"line"},
          [SOURCE] = {"source"}},
         order.count,
@@ -118,19 +118,19 @@ static void indent_source(const void *context, size_t index, struct out *out)
 static void write_excerpt(const struct listing *listing, const struct excerpt *excerpt, enum format format,
                           struct out *out)
 {
-    SCOPED(arena_free) struct arena arena = {0};
+    SCOPED(arena_free) struct arena arena = {};
     const struct listed_line *lines = listing->lines.at + excerpt->first_line;
     const struct str *texts = shown_texts(lines, excerpt->line_count, format, &arena);
     bool has_total = listing->by_line->shows & SHOWS_TOTAL && excerpt->function->total != excerpt->function->self;
     struct table table = {
         {
-            [SELF_SHARE] = {NULL, "Self %"},
-            [SELF] = {NULL, "Self"},
-            [TOTAL_SHARE] = {NULL, has_total ? "Total %" : NULL},
-            [TOTAL] = {NULL, has_total ? "Total" : NULL},
-            [BAR] = {NULL, "", COLUMN_TERMINAL},
-            [LINE] = {NULL, "Line"},
-            [SOURCE] = {NULL, "Source", COLUMN_SPARSE | (format == FORMAT_MARKDOWN ? COLUMN_NAME : COLUMN_LEFT)},
+            [SELF_SHARE] = {nullptr, "Self %"},
+            [SELF] = {nullptr, "Self"},
+            [TOTAL_SHARE] = {nullptr, has_total ? "Total %" : nullptr},
+            [TOTAL] = {nullptr, has_total ? "Total" : nullptr},
+            [BAR] = {nullptr, "", COLUMN_TERMINAL},
+            [LINE] = {nullptr, "Line"},
+            [SOURCE] = {nullptr, "Source", COLUMN_SPARSE | (format == FORMAT_MARKDOWN ? COLUMN_NAME : COLUMN_LEFT)},
         },
         excerpt->line_count,
         fill_for_people,
@@ -195,7 +195,7 @@ static void add_notes(const struct listing *listing, struct sheet *sheet)
 
 void listing_write(const struct listing *listing, enum format format, const struct messages *messages, struct out *out)
 {
-    SCOPED(sheet_deinit) struct sheet sheet = {0};
+    SCOPED(sheet_deinit) struct sheet sheet = {};
     add_notes(listing, &sheet);
     view_describe(listing->by_line, &sheet);
     if (!format_is_for_people(format)) {

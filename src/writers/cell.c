@@ -5,7 +5,7 @@
 #include <math.h>
 
 // Numbers are written backwards from the end of a buffer. Each of these gives the new start.
-static inline __attribute__((always_inline)) char *put_text(char *at, const char *text)
+static ALWAYS_INLINE char *put_text(char *at, const char *text)
 {
     struct str bytes = str_of(text);
     return memcpy(at - bytes.size, bytes.at, bytes.size);
@@ -103,7 +103,7 @@ struct cell_words cell_words(struct cell cell)
 {
     char buffer[NUMBER_BYTES];
     char *end = buffer + sizeof buffer, *start = cell_put_number(&cell, false, end);
-    struct cell_words words = {0};
+    struct cell_words words = {};
     memcpy(words.text, start, (size_t)(end - start));
     return words;
 }
@@ -135,7 +135,7 @@ static size_t alias_count(const struct cell *cell)
 static void write_aliases(const struct cell *cell, const char *separator, void (*write)(struct out *, struct str),
                           struct out *out)
 {
-    const struct symbol *first = cell->symbol ? first_name(cell) : NULL;
+    const struct symbol *first = cell->symbol ? first_name(cell) : nullptr;
     for (size_t i = 0, count = alias_count(cell); i < count; i++) {
         out_cstr(out, i ? separator : "");
         write(out, symbol_name(first + i + (first + i >= cell->symbol)));
@@ -214,7 +214,7 @@ void cell_write_csv(struct cell cell, struct out *out)
     if (cell.kind == CELL_TEXT) {
         write_csv_text(out, cell.text);
     } else if (cell.kind == CELL_ALIASES) {
-        SCOPED(out_free) struct out joined = {0};
+        SCOPED(out_free) struct out joined = {};
         write_aliases(&cell, " ", out_str, &joined);
         write_csv_text(out, out_text(&joined));
     } else if (cell.kind != CELL_ABSENT) {

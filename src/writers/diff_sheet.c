@@ -32,7 +32,7 @@ static struct cell change_cell(const struct diff *diff, struct change change)
 
 static struct cell share_cell(struct change change)
 {
-    return change.old == ABSENT ? (struct cell){0} : cell_ratio(CELL_SHARE_CHANGE, change.new - change.old, change.old);
+    return change.old == ABSENT ? (struct cell){} : cell_ratio(CELL_SHARE_CHANGE, change.new - change.old, change.old);
 }
 
 static struct cell verdict_cell(const struct diff *diff, enum verdict verdict)
@@ -153,10 +153,10 @@ void diff_write(const struct diff *diff, struct sheet *sheet, size_t most_rows, 
                                       [OLD] = {"old"},
                                       [NEW_VALUE] = {"new"},
                                       [CHANGE] = {"change"},
-                                      [OLD_SHOWN] = {NULL, diff->has_totals ? "Old self" : "Old"},
-                                      [NEW_SHOWN] = {NULL, diff->has_totals ? "New self" : "New"},
-                                      [CHANGE_SHOWN] = {NULL, "Change"},
-                                      [SHARE] = {NULL, "%"},
+                                      [OLD_SHOWN] = {nullptr, diff->has_totals ? "Old self" : "Old"},
+                                      [NEW_SHOWN] = {nullptr, diff->has_totals ? "New self" : "New"},
+                                      [CHANGE_SHOWN] = {nullptr, "Change"},
+                                      [SHARE] = {nullptr, "%"},
                                       [VERDICT] = {"verdict", "Verdict", COLUMN_LEFT},
                                       [STATUS] = {"status"}},
                           .row_count = rows.shown.count,
@@ -166,7 +166,7 @@ void diff_write(const struct diff *diff, struct sheet *sheet, size_t most_rows, 
         table.columns[OLD_TOTAL].key = "old_total";
         table.columns[NEW_TOTAL].key = "new_total";
         table.columns[OLD_TOTAL_SHOWN].title = "Old total";
-        table.columns[NEW_TOTAL_SHOWN].title = format == FORMAT_MARKDOWN ? "New total" : NULL;
+        table.columns[NEW_TOTAL_SHOWN].title = format == FORMAT_MARKDOWN ? "New total" : nullptr;
         table.columns[TOTAL_CHANGE].title = "Change";
         table.columns[TOTAL_VERDICT] = (struct column){"total_verdict", "Verdict", COLUMN_LEFT};
     }
@@ -198,7 +198,7 @@ static void fill_finding(const void *context, size_t index, struct cell *cells)
 {
     const struct finding_rows *rows = context;
     const struct finding *finding = &rows->findings->list.at[index];
-    const struct diff *diff = finding->is_cost ? rows->diff : NULL;
+    const struct diff *diff = finding->is_cost ? rows->diff : nullptr;
     cells[FINDING_NAME] = cell_text(finding->name);
     cells[RESULT] = cell_text(finding->is_over ? STR("over") : STR("ok"));
     cells[RESULT].style = finding->is_over ? STYLE_RED : STYLE_GREEN;
@@ -216,7 +216,7 @@ static void fill_finding(const void *context, size_t index, struct cell *cells)
 void findings_write(const struct findings *findings, const struct diff *diff, enum format format,
                     const struct messages *messages, struct out *out)
 {
-    SCOPED(sheet_deinit) struct sheet sheet = {0};
+    SCOPED(sheet_deinit) struct sheet sheet = {};
     if (findings->over)
         sheet_heading(&sheet, "Failed: %zu figure%s over the limit", findings->over,
                       findings->over == 1 ? " is" : "s are");
@@ -231,11 +231,11 @@ void findings_write(const struct findings *findings, const struct diff *diff, en
                                       {"figure", "Figure", COLUMN_LEFT},
                                       {"old"},
                                       {"new"},
-                                      {NULL, "Old"},
-                                      {NULL, "New"},
-                                      {NULL, "Change"},
-                                      {NULL, "%"},
-                                      {NULL, "Full", COLUMN_SPARSE},
+                                      {nullptr, "Old"},
+                                      {nullptr, "New"},
+                                      {nullptr, "Change"},
+                                      {nullptr, "%"},
+                                      {nullptr, "Full", COLUMN_SPARSE},
                                       {"limit", "Limit"}},
                           .row_count = findings->list.count,
                           .fill = fill_finding,

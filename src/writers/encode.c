@@ -17,9 +17,9 @@ static const char *entity_for(struct str text, size_t *length)
         return "&amp;";
     case '\xef': // XML cannot hold U+FFFE and U+FFFF
         *length = 3;
-        return str_starts(text, "\xef\xbf\xbe") || str_starts(text, "\xef\xbf\xbf") ? "&#xfffd;" : NULL;
+        return str_starts(text, "\xef\xbf\xbe") || str_starts(text, "\xef\xbf\xbf") ? "&#xfffd;" : nullptr;
     default:
-        return NULL;
+        return nullptr;
     }
 }
 

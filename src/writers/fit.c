@@ -31,7 +31,7 @@ void name_write_fitted(struct str name, size_t width, struct out *out)
         out_safe(out, name);
         return;
     }
-    SCOPED(out_free) struct out folded = {0};
+    SCOPED(out_free) struct out folded = {};
     for (unsigned kept = 3; kept-- > 0 && (!folded.size || safe_width(out_text(&folded)) > width);)
         fold_templates(name, kept, &folded);
     name = out_text(&folded);

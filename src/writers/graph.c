@@ -112,7 +112,7 @@ static void fill_line(const void *context, size_t index, struct cell *cells)
         const struct row *row = &view->rows.at[entry.row];
         fill_figures(view, row->total, row->calls, cells);
         cells[SELF_SHOWN] = view_cost_cell(view, row->self);
-        cells[CYCLE] = row->cycle ? cell_unsigned(CELL_ID, row->cycle) : (struct cell){0};
+        cells[CYCLE] = row->cycle ? cell_unsigned(CELL_ID, row->cycle) : (struct cell){};
         cells[NAME] = cell_text(row->name);
         cells[NAME].style = cells[SHARE].style = STYLE_BOLD;
     } else if (entry.kind != ENTRY_BLANK) {
@@ -143,14 +143,14 @@ static struct table graph_table(const struct graph *graph, enum format format)
         table.columns[SHARE].title = "Total %";
         table.columns[TOTAL_SHOWN].title = "Total";
         table.columns[TOTAL].key = "total";
-        table.columns[SELF_SHOWN].title = is_text ? "Self" : NULL;
+        table.columns[SELF_SHOWN].title = is_text ? "Self" : nullptr;
     }
     if (shows & (is_text ? SHOWS_CALLS : SHOWS_EDGE_CALLS))
         table.columns[CALLS] = (struct column){"calls", "Calls"};
     if (is_text) {
         table.indent = indent_line;
-        table.columns[CYCLE] = (struct column){NULL, "Cycle", COLUMN_SPARSE};
-        table.columns[NAME] = (struct column){NULL, grain_title(graph->view->selection.by), COLUMN_NAME};
+        table.columns[CYCLE] = (struct column){nullptr, "Cycle", COLUMN_SPARSE};
+        table.columns[NAME] = (struct column){nullptr, grain_title(graph->view->selection.by), COLUMN_NAME};
     } else {
         table.columns[format == FORMAT_JSON ? CALLER_RANK : CALLER] = (struct column){"caller", "Caller", COLUMN_NAME};
         table.columns[format == FORMAT_JSON ? CALLEE_RANK : CALLEE] = (struct column){"callee", "Callee", COLUMN_NAME};
@@ -162,21 +162,21 @@ static struct table graph_table(const struct graph *graph, enum format format)
 // No edge has a larger figure than the rows have.
 static void fill_widest(const struct view *view, struct cell *cells)
 {
-    struct row most = {0};
+    struct row most = {};
     vec_each (row, &view->rows)
         most = (struct row){.total = MAX(most.total, row->total),
                             .calls = MAX(most.calls, row->calls),
                             .cycle = MAX(most.cycle, row->cycle)};
     fill_figures(view, most.total, most.calls, cells);
     cells[SELF_SHOWN] = cells[TOTAL_SHOWN];
-    cells[CYCLE] = most.cycle ? cell_unsigned(CELL_ID, most.cycle) : (struct cell){0};
+    cells[CYCLE] = most.cycle ? cell_unsigned(CELL_ID, most.cycle) : (struct cell){};
 }
 
 void graph_write(const struct view_rows *rows, size_t most_rows, enum format format, const struct messages *messages,
                  struct out *out)
 {
     const struct view *view = rows->view;
-    SCOPED(sheet_deinit) struct sheet sheet = {0};
+    SCOPED(sheet_deinit) struct sheet sheet = {};
     view_describe(view, &sheet);
     struct table row_table = view_table(rows);
     sheet_limit(&sheet, &row_table, most_rows);
@@ -187,7 +187,7 @@ void graph_write(const struct view_rows *rows, size_t most_rows, enum format for
     else
         list_edges(&graph, row_table.row_count, format == FORMAT_JSON);
     struct table table = graph_table(&graph, format);
-    struct cell widest[MOST_COLUMNS] = {0};
+    struct cell widest[MOST_COLUMNS] = {};
     if (format == FORMAT_TEXT) {
         fill_widest(view, widest);
         table.widest = widest;

@@ -42,19 +42,19 @@ static void add_file(struct info *info, struct str name, const char *kind, const
 void info_add_module(struct info *info, const struct module *module)
 {
     const struct symbol_format *format = symbol_format_named(module->format);
-    add_file(info, str_of(module->path), "symbols", module->format, format ? format->summary : NULL);
+    add_file(info, str_of(module->path), "symbols", module->format, format ? format->summary : nullptr);
     if (!str_equal(module->name, path_base_name(str_of(module->path))))
         info_add(info, "Module", cell_text(module->name));
-    add_text(info, "Machine", module->machine ? machine_name(module->machine) : NULL);
+    add_text(info, "Machine", module->machine ? machine_name(module->machine) : nullptr);
     add_count(info, "Bits", 8 * module->word_size);
-    add_text(info, "Byte order", !module->word_size ? NULL : module->big_endian ? "big-endian" : "little-endian");
+    add_text(info, "Byte order", !module->word_size ? nullptr : module->big_endian ? "big-endian" : "little-endian");
     if (module->identity.kind)
         add_text(info, "Identity",
                  arena_printf(&info->arena, "%s %s", identity_kind_name(&module->identity),
                               identity_text(&module->identity).hex)
                      .at);
     info_add(info, "Base", cell_unsigned(CELL_ADDRESS, module->base));
-    size_t counts[2] = {0};
+    size_t counts[2] = {};
     vec_each (symbol, &module->symtab.symbols)
         counts[symbol->kind != SYMBOL_CODE] += !(symbol->flags & SYMBOL_ALIAS);
     info_add(info, "Functions", cell_unsigned(CELL_COUNT, counts[0]));
@@ -62,9 +62,9 @@ void info_add_module(struct info *info, const struct module *module)
     add_count(info, "Sections", module->sections.count);
     add_count(info, "Objects", module->units.count - 1);
     add_count(info, "Regions", module->regions.count);
-    add_text(info, "References", module->references.count || module->read_references ? "yes, for size --why" : NULL);
+    add_text(info, "References", module->references.count || module->read_references ? "yes, for size --why" : nullptr);
     add_text(info, "Lines", module->lines ? module->lines->name : "none");
-    SCOPED(out_free) struct out list = {0};
+    SCOPED(out_free) struct out list = {};
     vec_each (companion, &module->companions)
         out_printf(&list, "%s%s", list.size ? ", " : "", (*companion)->path);
     info_add(info, "Debug files", cell_text(out_text(&list)));
@@ -88,7 +88,7 @@ static void add_knowledge(struct info *info, const struct profile *profile)
         {KNOWS_TIMELINE, "a timeline"},
         {KNOWS_TYPES, "types"},
     };
-    SCOPED(out_free) struct out list = {0};
+    SCOPED(out_free) struct out list = {};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (profile_records(profile) & kinds[i].knows)
             out_printf(&list, "%s%s", list.size ? ", " : "", kinds[i].what);
@@ -102,7 +102,7 @@ static void add_knowledge(struct info *info, const struct profile *profile)
 static void add_modules(struct info *info, const struct profile *profile)
 {
     enum { MOST = 12 };
-    SCOPED(out_free) struct out list = {0};
+    SCOPED(out_free) struct out list = {};
     size_t count = 0;
     vec_each (image, &profile->images)
         if (image->path.size && image->is_bound && count++ < MOST)
@@ -121,7 +121,7 @@ void info_add_profile(struct info *info, const struct view *view)
         info_add(info, fact->label, cell_text(fact->value));
     add_knowledge(info, profile);
     AUTO_FREE char *total = metric_phrase(view->metric, view->whole);
-    add_text(info, "Total", view->shows & SHOWS_SELF ? total : NULL);
+    add_text(info, "Total", view->shows & SHOWS_SELF ? total : nullptr);
     add_count(info, "Samples", view->metric->sample_count);
     add_count(info, "Functions", view->rows.count);
     add_count(info, "Arcs", profile->arcs.count);
@@ -184,7 +184,7 @@ static void fill_fact(const void *context, size_t index, struct cell *cells)
 
 void info_write(const struct info *info, enum format format, const struct messages *messages, struct out *out)
 {
-    const struct sheet sheet = {0};
+    const struct sheet sheet = {};
     sheet_begin(&sheet, format, messages, out);
     if (format == FORMAT_TEXT) {
         vec_each (file, &info->files)

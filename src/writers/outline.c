@@ -23,7 +23,7 @@ static int64_t least_total(const struct tree *tree, size_t most_rows)
 {
     if (!most_rows || tree->branches.count < 2 || tree->branches.count - 1 <= most_rows)
         return 0;
-    SCOPED_VEC(uint64_t) totals = {0};
+    SCOPED_VEC(uint64_t) totals = {};
     for (size_t i = 1; i < tree->branches.count; i++)
         vec_push(&totals, magnitude(tree->branches.at[i].total));
     vec_sort_by_key(&totals);
@@ -38,9 +38,9 @@ static bool list_items(struct outline *outline, const struct outline_style *styl
     size_t ties_left = style->most_rows ? style->most_rows : SIZE_MAX;
     for (size_t i = 1; style->most_rows && i < tree->branches.count; i++)
         ties_left -= magnitude(tree->branches.at[i].total) > least;
-    SCOPED_VEC(uint32_t) latest = {0}; // by depth
+    SCOPED_VEC(uint32_t) latest = {}; // by depth
     vec_push(&latest, NONE);
-    for (struct walk walk = {0}; tree_walk(tree, &walk);) {
+    for (struct walk walk = {}; tree_walk(tree, &walk);) {
         if (walk.is_leaving)
             continue;
         int64_t total = magnitude(tree->branches.at[walk.branch].total);
@@ -117,13 +117,13 @@ static int64_t least_worth_inverting(const struct view *view, size_t most_rows)
 void outline_write(struct view *view, const struct outline_style *style, const struct messages *messages,
                    struct out *out)
 {
-    SCOPED(tree_deinit) struct tree inverted = {0};
+    SCOPED(tree_deinit) struct tree inverted = {};
     if (style->inverted)
         tree_invert(&view->tree, least_worth_inverting(view, style->most_rows), &inverted);
     struct tree *tree = style->inverted ? &inverted : &view->tree;
-    tree_sort(tree, NULL);
+    tree_sort(tree, nullptr);
     struct outline outline = {view, tree};
-    SCOPED(sheet_deinit) struct sheet sheet = {0};
+    SCOPED(sheet_deinit) struct sheet sheet = {};
     if (list_items(&outline, style))
         sheet_note(&sheet,
                    "Smaller or deeper branches are left out, and count in their parents' totals; -n 0 shows all.");
@@ -134,10 +134,10 @@ void outline_write(struct view *view, const struct outline_style *style, const s
                     [SYMBOL] = {"symbol"},
                     [DEPTH] = {"depth"},
                     [PARENT] = {"parent"},
-                    [SHARE] = {NULL, "Total %"},
-                    [BAR] = {NULL, "", COLUMN_TERMINAL},
-                    [TOTAL_SHOWN] = {NULL, "Total"},
-                    [SELF_SHOWN] = {NULL, style->inverted ? NULL : "Self"},
+                    [SHARE] = {nullptr, "Total %"},
+                    [BAR] = {nullptr, "", COLUMN_TERMINAL},
+                    [TOTAL_SHOWN] = {nullptr, "Total"},
+                    [SELF_SHOWN] = {nullptr, style->inverted ? nullptr : "Self"},
                     [SELF] = {"self"},
                     [TOTAL] = {"total"}},
         .row_count = outline.items.count,

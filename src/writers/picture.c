@@ -42,7 +42,7 @@ int64_t tree_cutoff(const struct tree *tree, size_t most)
 {
     if (tree->branches.count <= most)
         return 1;
-    size_t counts[CLASS_COUNT] = {0};
+    size_t counts[CLASS_COUNT] = {};
     AUTO_FREE uint16_t *depths = NEW(uint16_t, tree->branches.count);
     for (size_t i = 1; i < tree->branches.count; i++) {
         const struct branch *branch = &tree->branches.at[i];

@@ -39,7 +39,7 @@ void sheet_limit(struct sheet *sheet, struct table *table, size_t most)
         return;
     size_t rest = table->row_count - most;
     table->row_count = most;
-    table->fill_unsorted = NULL;
+    table->fill_unsorted = nullptr;
     sheet_note(sheet, "%s more row%s; -n 0 shows all.", cell_words(cell_unsigned(CELL_COUNT, rest)).text, PLURAL(rest));
     for (size_t i = sheet->notes.count - 1; i > 0; i--) { // it belongs next to the table
         char *note = sheet->notes.at[i];

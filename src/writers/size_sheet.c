@@ -48,8 +48,8 @@ static struct table region_table(const shown_regions *shown)
 {
     return (struct table){.columns = {{"name", "Region", COLUMN_NAME},
                                       {"address", "Origin"},
-                                      {NULL, "Used %"},
-                                      {NULL, "", COLUMN_TERMINAL},
+                                      {nullptr, "Used %"},
+                                      {nullptr, "", COLUMN_TERMINAL},
                                       {"used", "Used"},
                                       {"free", "Free"},
                                       {"capacity", "Capacity"}},
@@ -86,7 +86,7 @@ static void list_children(struct listing *listing, size_t parent, size_t most)
 {
     enum { MOST_NESTED = 8 };
     const struct sizes *sizes = listing->sizes;
-    struct size_row rest = {0};
+    struct size_row rest = {};
     size_t count = 0;
     for (uint32_t link = listing->first_child[parent]; link; link = listing->next_sibling[link - 1]) {
         const struct size_row *row = &sizes->rows.at[link - 1];
@@ -176,12 +176,12 @@ static struct table row_table(struct listing *listing)
         title = arena_printf(&listing->arena, "%s, %s", title.at, size_level_names[nesting->levels[i]]);
     struct table table = {.columns = {[NAME] = {"name", title.at, COLUMN_NAME},
                                       [SYMBOL] = {"symbol"},
-                                      [SHARE] = {NULL, "Size %"},
-                                      [BAR] = {NULL, "", COLUMN_TERMINAL},
+                                      [SHARE] = {nullptr, "Size %"},
+                                      [BAR] = {nullptr, "", COLUMN_TERMINAL},
                                       [SIZE] = {"size", "Size"}},
                           .row_count = listing->shown.count,
                           .fill = fill_row,
-                          .indent = nesting->depth > 1 ? indent_row : NULL,
+                          .indent = nesting->depth > 1 ? indent_row : nullptr,
                           .context = listing};
     if (sizes->knows_file_sizes)
         table.columns[FILE_SIZE] = (struct column){"file_size", "Stored"};
@@ -255,8 +255,8 @@ void sizes_describe(const struct sizes *sizes, struct sheet *sheet)
 void sizes_write(const struct sizes *sizes, size_t most_rows, enum format format, const struct messages *messages,
                  struct out *out)
 {
-    SCOPED(sheet_deinit) struct sheet sheet = {0};
-    AUTO_FREE shown_regions shown = {0};
+    SCOPED(sheet_deinit) struct sheet sheet = {};
+    AUTO_FREE shown_regions shown = {};
     choose_regions(sizes, !most_rows || !format_is_for_people(format), &shown, &sheet);
     sizes_describe(sizes, &sheet);
     SCOPED(listing_deinit) struct listing listing = {sizes};

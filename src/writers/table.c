@@ -8,7 +8,7 @@ enum { ROWS_PER_TASK = 1024 };
 static bool column_is_used(const struct table *table, unsigned column)
 {
     struct cell cells[MOST_COLUMNS];
-    cells[column] = table->widest ? table->widest[column] : (struct cell){0};
+    cells[column] = table->widest ? table->widest[column] : (struct cell){};
     for (size_t row = 0; !table->widest && row < table->row_count && !cells[column].kind; row++)
         (table->fill_unsorted ? table->fill_unsorted : table->fill)(table->context, row, cells);
     return cells[column].kind;
@@ -16,12 +16,12 @@ static bool column_is_used(const struct table *table, unsigned column)
 
 struct columns table_columns(const struct table *table, bool for_people, bool on_terminal)
 {
-    struct columns columns = {0};
+    struct columns columns = {};
     for (unsigned i = 0; i < MOST_COLUMNS; i++) {
         const struct column *column = &table->columns[i];
         if (for_people ? column->title && (on_terminal || !(column->flags & COLUMN_TERMINAL)) &&
                              (!(column->flags & COLUMN_SPARSE) || column_is_used(table, i))
-                       : column->key != NULL)
+                       : column->key != nullptr)
             columns.at[columns.count++] = i;
     }
     return columns;
@@ -102,7 +102,7 @@ static void write_markdown_rows(void *context, size_t start, size_t end, struct 
     const struct rendering *rendering = context;
     const struct table *table = rendering->table;
     struct cell cells[MOST_COLUMNS];
-    SCOPED(out_free) struct out indent = {0};
+    SCOPED(out_free) struct out indent = {};
     for (size_t row = start; row < end; row++) {
         table_fill(table, &rendering->columns, row, cells);
         for (unsigned i = 0; i < rendering->columns.count; i++) {

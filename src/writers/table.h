@@ -50,7 +50,7 @@ struct columns table_columns(const struct table *table, bool for_people, bool on
 static inline void table_fill(const struct table *table, const struct columns *columns, size_t row, struct cell *cells)
 {
     for (unsigned i = 0; i < columns->count; i++)
-        cells[columns->at[i]] = (struct cell){0};
+        cells[columns->at[i]] = (struct cell){};
     table->fill(table->context, row, cells);
 }
 

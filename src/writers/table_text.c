@@ -55,7 +55,7 @@ static void measure_cells(const struct layout *layout, const struct cell *cells,
 static void measure_rows(void *context, size_t start, size_t end, unsigned worker)
 {
     struct layout *layout = context;
-    struct cell cells[MOST_COLUMNS], measured[MOST_COLUMNS] = {0};
+    struct cell cells[MOST_COLUMNS], measured[MOST_COLUMNS] = {};
     struct table table = *layout->table;
     table.fill = table.fill_unsorted ? table.fill_unsorted : table.fill;
     for (size_t row = start; row < end; row++) {
@@ -76,7 +76,7 @@ static void lay_out(struct layout *layout)
         }
     }
     if (table->widest)
-        measure_cells(layout, table->widest, (struct cell[MOST_COLUMNS]){0}, layout->widths[0]);
+        measure_cells(layout, table->widest, (struct cell[MOST_COLUMNS]){}, layout->widths[0]);
     else
         parallel_ranges(table->row_count, 4 * ROWS_PER_TASK, measure_rows, layout);
     for (unsigned i = 0; i < columns->count; i++) {

@@ -26,7 +26,7 @@ char *metric_phrase(const struct metric *metric, int64_t value)
 static void describe_total(const struct view *view, struct sheet *sheet)
 {
     const struct profile *profile = view->profile;
-    SCOPED(out_free) struct out line = {0};
+    SCOPED(out_free) struct out line = {};
     if (profile->files.count)
         out_str(&line, profile->files.at[0]);
     if (profile->files.count > 1)
@@ -110,7 +110,7 @@ static void describe_unnamed(const struct view *view, struct sheet *sheet)
 
 static void describe_other_metrics(const struct view *view, struct sheet *sheet)
 {
-    SCOPED(out_free) struct out names = {0};
+    SCOPED(out_free) struct out names = {};
     vec_each (metric, &view->profile->metrics)
         if (metric != view->metric)
             out_printf(&names, "%s%.*s", names.size ? ", " : "", STR_ARG(metric->name));

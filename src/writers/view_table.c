@@ -158,7 +158,7 @@ static void fill_place(const void *context, size_t place, struct cell *cells)
 
 static bool has_several_modules(const struct view *view)
 {
-    struct str first = {0};
+    struct str first = {};
     vec_each (function, &view->names->functions) {
         if (first.size && function->module.size && function->module.at != first.at &&
             !str_equal(function->module, first))
@@ -177,22 +177,22 @@ static void add_naming_columns(const struct view *view, struct column *columns)
         columns[ALIASES].key = "aliases";
         columns[MODULE_KEY].key = "module";
         if (has_several_modules(view))
-            columns[MODULE_SHOWN] = (struct column){NULL, "Module", COLUMN_LEFT};
+            columns[MODULE_SHOWN] = (struct column){nullptr, "Module", COLUMN_LEFT};
     }
-    columns[FILE_KEY].key = by <= BY_FILE ? "file" : NULL;
-    columns[LINE].key = by == BY_LINE || by == BY_ADDRESS ? "line" : NULL;
-    columns[ADDRESS].key = by == BY_ADDRESS ? "address" : NULL;
-    columns[ID].key = by == BY_THREAD ? "id" : NULL;
+    columns[FILE_KEY].key = by <= BY_FILE ? "file" : nullptr;
+    columns[LINE].key = by == BY_LINE || by == BY_ADDRESS ? "line" : nullptr;
+    columns[ADDRESS].key = by == BY_ADDRESS ? "address" : nullptr;
+    columns[ID].key = by == BY_THREAD ? "id" : nullptr;
     if (by == BY_MODULE) {
         columns[FUNCTION_COUNT] = (struct column){"functions", "Functions"};
         columns[DETAIL] = (struct column){"detail", "Segments", COLUMN_LEFT | COLUMN_SPARSE};
     }
     if (view->doubtful && by <= BY_ADDRESS) {
-        columns[OBJECT] = (struct column){"object", NULL, COLUMN_SPARSE};
-        columns[UNCERTAIN] = (struct column){"uncertain", NULL, COLUMN_SPARSE};
-        columns[DOUBT_MARK] = (struct column){NULL, "", COLUMN_SPARSE};
+        columns[OBJECT] = (struct column){"object", nullptr, COLUMN_SPARSE};
+        columns[UNCERTAIN] = (struct column){"uncertain", nullptr, COLUMN_SPARSE};
+        columns[DOUBT_MARK] = (struct column){nullptr, "", COLUMN_SPARSE};
     }
-    const struct thread *thread = by == BY_THREAD ? view->profile->threads.at : NULL;
+    const struct thread *thread = by == BY_THREAD ? view->profile->threads.at : nullptr;
     for (size_t i = 0; thread && i < MIN(thread->figures.count, MOST_COLUMNS - FIRST_THREAD_FIGURE); i++)
         columns[FIRST_THREAD_FIGURE + i] = (struct column){thread->figures.at[i].key, thread->figures.at[i].title};
 }
@@ -205,21 +205,21 @@ static void add_figure_columns(const struct view_rows *rows, struct column *colu
     bool counts_too = view->metric->seconds > 0 && !metric_is_time(view->metric);
     if (view->shows & SHOWS_SELF) {
         columns[SELF_SHARE].title = "Self %";
-        columns[BAR] = (struct column){NULL, "", COLUMN_TERMINAL};
+        columns[BAR] = (struct column){nullptr, "", COLUMN_TERMINAL};
         columns[SELF_SHOWN].title = "Self";
-        columns[SELF] = (struct column){"self", !counts_too                             ? NULL
+        columns[SELF] = (struct column){"self", !counts_too                             ? nullptr
                                                 : str_is(view->metric->unit, "samples") ? "Samples"
                                                                                         : view->metric->unit.at};
     }
     if (view->shows & SHOWS_TOTAL) {
         columns[TOTAL].key = "total";
-        columns[TOTAL_SHARE].title = view->selection.by < BY_THREAD ? "Total %" : NULL;
-        columns[TOTAL_SHOWN].title = view->selection.by < BY_THREAD ? "Total" : NULL;
+        columns[TOTAL_SHARE].title = view->selection.by < BY_THREAD ? "Total %" : nullptr;
+        columns[TOTAL_SHOWN].title = view->selection.by < BY_THREAD ? "Total" : nullptr;
     }
     if (view->shows & SHOWS_CALLS)
         columns[CALLS] = (struct column){"calls", "Calls"};
     if (view->shows & SHOWS_CALLS_FROM)
-        columns[CALLS_FROM] = (struct column){"calls_from", rows->every_figure ? "Calls made" : NULL};
+        columns[CALLS_FROM] = (struct column){"calls_from", rows->every_figure ? "Calls made" : nullptr};
     for (enum sort_key key = SORT_SELF_AVERAGE; key < SORT_NAME; key++) {
         bool is_shown = rows->every_figure ||
                         (view->shows & SHOWS_DURATIONS && (key == SORT_TOTAL_AVERAGE || key == SORT_TOTAL_MAX));

@@ -20,8 +20,8 @@ static void fill_link(const void *context, size_t index, struct cell *cells)
 
 static void write_link(const struct chain_rows *rows, const struct link *link, struct out *out)
 {
-    SCOPED(arena_free) struct arena arena = {0};
-    SCOPED(out_free) struct out line = {0};
+    SCOPED(arena_free) struct arena arena = {};
+    SCOPED(out_free) struct out line = {};
     if (link != rows->chain->links.at) {
         out_cstr(&line, link->wanted.size ? "  " : "  it");
         out_str(&line, demangle(&arena, link->wanted, rows->module->naming, NAME_SHORT));
@@ -38,7 +38,7 @@ void chain_write(const struct module *module, const struct chain *chain, enum fo
                  const struct messages *messages, struct out *out)
 {
     struct chain_rows rows = {module, chain};
-    SCOPED(sheet_deinit) struct sheet sheet = {0};
+    SCOPED(sheet_deinit) struct sheet sheet = {};
     if (chain->links.count == 1)
         sheet_note(&sheet,
                    "The map records no reference to it from another object: its own was named on the linker's "

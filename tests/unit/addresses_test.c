@@ -5,9 +5,8 @@
 
 static const char listing[] = "08000100 00000100 T parse\n08000200 00000100 T draw\n08000300 00000100 T main\n";
 
-static void lists_are_read_as_people_write_them(void **state)
+static void lists_are_read_as_people_write_them(void **)
 {
-    (void)state;
     static const struct {
         const char *why, *text;
         int64_t main_total; // each has 3 samples in parse and 1 in draw
@@ -38,21 +37,20 @@ static void lists_are_read_as_people_write_them(void **state)
         scene_init(&scene);
         assert_ok(scene_add(&scene, "app.nm", str_of(listing)));
         assert_ok(scene_add(&scene, cases[i].why, str_of(cases[i].text)));
-        assert_ok(scene_view(&scene, (struct selection){0}));
+        assert_ok(scene_view(&scene, (struct selection){}));
         if (scene_row(&scene, "parse")->self != 3 || scene_row(&scene, "draw")->self != 1 || scene_warned(&scene, "") ||
             (cases[i].main_total && scene_row(&scene, "main")->total != cases[i].main_total))
             fail_msg("%s", cases[i].why);
     }
 }
 
-static void lines_that_are_no_sample_are_counted_in_a_warning(void **state)
+static void lines_that_are_no_sample_are_counted_in_a_warning(void **)
 {
-    (void)state;
     SCOPED(scene_deinit) struct scene scene;
     scene_init(&scene);
     assert_ok(scene_add(&scene, "app.nm", str_of(listing)));
     assert_ok(scene_add(&scene, "pcs", STR("0x8000110\ntarget halted\n0x8000110\n")));
-    assert_ok(scene_view(&scene, (struct selection){0}));
+    assert_ok(scene_view(&scene, (struct selection){}));
     assert_int_equal(scene_row(&scene, "parse")->self, 2);
     assert_true(scene_warned(&scene, "skipped 1 line with no sample, starting at line 2"));
 }
@@ -76,13 +74,12 @@ static uint64_t address_in(uint64_t *seed, struct extent function)
 }
 
 // So many tiny functions that they crowd each other out of the table of recent ones.
-static void no_sample_is_lost_among_many(void **state)
+static void no_sample_is_lost_among_many(void **)
 {
-    (void)state;
     static struct extent functions[FUNCTIONS];
     static int64_t counts[FUNCTIONS];
     uint64_t seed = 1;
-    SCOPED(out_free) struct out program = {0}, samples = {0};
+    SCOPED(out_free) struct out program = {}, samples = {};
     make_program(&seed, 40, functions, &program);
     for (int i = 0; i < 400000; i++) {
         size_t index = random_next(&seed) % FUNCTIONS;
@@ -96,7 +93,7 @@ static void no_sample_is_lost_among_many(void **state)
         scene.options.wants_addresses = wants_addresses;
         assert_ok(scene_add(&scene, "app.nm", out_text(&program)));
         assert_ok(scene_add(&scene, "pcs", out_text(&samples)));
-        assert_ok(scene_view(&scene, (struct selection){0}));
+        assert_ok(scene_view(&scene, (struct selection){}));
         for (size_t i = 0; i < FUNCTIONS; i++) {
             AUTO_FREE char *name = memory_printf("f%zu", i);
             assert_int_equal(scene_row(&scene, name)->self, counts[i]);
@@ -108,9 +105,9 @@ static void no_sample_is_lost_among_many(void **state)
 static bool infers_base(uint64_t seed, size_t hot_count, size_t sample_count)
 {
     static struct extent functions[FUNCTIONS];
-    SCOPED(out_free) struct out program = {0};
+    SCOPED(out_free) struct out program = {};
     SCOPED(scene_deinit) struct scene scene;
-    SCOPED_VEC(uint64_t) addresses = {0};
+    SCOPED_VEC(uint64_t) addresses = {};
     make_program(&seed, 300, functions, &program);
     scene_init(&scene);
     assert_ok(scene_add(&scene, "app.nm", out_text(&program)));
@@ -129,9 +126,8 @@ static bool infers_base(uint64_t seed, size_t hot_count, size_t sample_count)
     return is_chosen;
 }
 
-static void an_inferred_base_is_never_wrong(void **state)
+static void an_inferred_base_is_never_wrong(void **)
 {
-    (void)state;
     size_t chosen = 0;
     for (uint64_t seed = 0; seed < 20; seed++) {
         assert_false(infers_base(seed, 2, 2));
@@ -149,5 +145,5 @@ int main(void)
         cmocka_unit_test(no_sample_is_lost_among_many),
         cmocka_unit_test(an_inferred_base_is_never_wrong),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -23,9 +23,8 @@ static void assert_demangles(const char *symbol, unsigned flags, const char *wan
     assert_string_equal(name, want);
 }
 
-static void names_are_demangled(void **state)
+static void names_are_demangled(void **)
 {
-    (void)state;
     assert_demangles("_ZN3gfx4Mesh4drawEi", 0, "gfx::Mesh::draw");
     assert_demangles("_ZN3gfx4Mesh4drawEi", HOTSYM_FULL_NAMES, "gfx::Mesh::draw(int)");
     assert_demangles("?draw@Mesh@gfx@@QAEXH@Z", 0, "gfx::Mesh::draw");
@@ -33,11 +32,10 @@ static void names_are_demangled(void **state)
     assert_demangles("", 0, "");
 }
 
-static void addresses_get_their_places(void **state)
+static void addresses_get_their_places(void **)
 {
-    (void)state;
     hotsym_symbols *symbols;
-    assert_null(hotsym_symbols_open(FILES(V1 "cortex-m.elf"), NULL, &symbols));
+    assert_null(hotsym_symbols_open(FILES(V1 "cortex-m.elf"), nullptr, &symbols));
     hotsym_answers *answers = hotsym_resolve(symbols, (uint64_t[]){INLINED_RESTART, RECORDING + 9, 0x7000000}, 3, 0);
     assert_null(hotsym_symbols_warning(symbols, 0));
     hotsym_symbols_close(symbols);
@@ -63,25 +61,23 @@ static void addresses_get_their_places(void **state)
     hotsym_answers_free(answers);
 }
 
-static void bases_and_return_addresses_move_the_lookup(void **state)
+static void bases_and_return_addresses_move_the_lookup(void **)
 {
-    (void)state;
     hotsym_symbols *symbols;
-    assert_null(hotsym_symbols_open(FILES(V1 "cortex-m.elf@8000000"), NULL, &symbols));
+    assert_null(hotsym_symbols_open(FILES(V1 "cortex-m.elf@8000000"), nullptr, &symbols));
     hotsym_answers *answers =
         hotsym_resolve(symbols, &(uint64_t){0x8000000 + MAIN + MAIN_SIZE}, 1, HOTSYM_RETURN_ADDRESSES);
     assert_string_equal(hotsym_answer(answers, 0)->symbol, "main");
     assert_int_equal(hotsym_answer(answers, 0)->offset, MAIN_SIZE);
     hotsym_answers_free(answers);
-    hotsym_answers_free(hotsym_resolve(symbols, NULL, 0, 0));
+    hotsym_answers_free(hotsym_resolve(symbols, nullptr, 0, 0));
     hotsym_symbols_close(symbols);
 }
 
-static void rows_hold_the_constructed_figures(void **state)
+static void rows_hold_the_constructed_figures(void **)
 {
-    (void)state;
     hotsym_profile *profile;
-    assert_null(hotsym_profile_open(FILES(V1 "powerpc.nm", V1 "powerpc.data"), NULL, &profile));
+    assert_null(hotsym_profile_open(FILES(V1 "powerpc.nm", V1 "powerpc.data"), nullptr, &profile));
     const hotsym_summary *summary = hotsym_profile_summary(profile);
     assert_string_equal(summary->format, "recording");
     assert_string_equal(summary->unit, "ticks");
@@ -95,9 +91,8 @@ static void rows_hold_the_constructed_figures(void **state)
     hotsym_profile_close(profile);
 }
 
-static void options_choose_the_rows(void **state)
+static void options_choose_the_rows(void **)
 {
-    (void)state;
     hotsym_profile *profile;
     hotsym_options options = {.by = "thread", .focus = "handler", .rate = 4};
     assert_null(hotsym_profile_open(FILES(V1 "powerpc.nm", V1 "powerpc.data"), &options, &profile));
@@ -108,9 +103,8 @@ static void options_choose_the_rows(void **state)
     hotsym_profile_close(profile);
 }
 
-static void rows_are_the_same_without_a_report(void **state)
+static void rows_are_the_same_without_a_report(void **)
 {
-    (void)state;
     hotsym_profile *profile;
     hotsym_options options = {.no_report = true};
     assert_null(hotsym_profile_open(FILES(V1 "powerpc.nm", V1 "powerpc.data"), &options, &profile));
@@ -120,9 +114,8 @@ static void rows_are_the_same_without_a_report(void **state)
     hotsym_profile_close(profile);
 }
 
-static void files_are_found_on_request(void **state)
+static void files_are_found_on_request(void **)
 {
-    (void)state;
     hotsym_profile *profile;
     hotsym_options options = {.with_files = true};
     assert_null(hotsym_profile_open(FILES(V1 "cortex-m.log", V1 "cortex-m.elf"), &options, &profile));
@@ -130,26 +123,24 @@ static void files_are_found_on_request(void **state)
     hotsym_profile_close(profile);
 }
 
-static void what_a_source_lacks_is_absent(void **state)
+static void what_a_source_lacks_is_absent(void **)
 {
-    (void)state;
     hotsym_profile *profile;
-    assert_null(hotsym_profile_open(FILES("tests/data/folded/compiler.folded"), NULL, &profile));
+    assert_null(hotsym_profile_open(FILES("tests/data/folded/compiler.folded"), nullptr, &profile));
     const hotsym_row *row = hotsym_profile_row(profile, 0);
     assert_true(row->self > 0 && row->calls == HOTSYM_ABSENT && row->total_max == HOTSYM_ABSENT && !row->module);
     hotsym_profile_close(profile);
 }
 
-static void unknown_addresses_come_with_a_hint(void **state)
+static void unknown_addresses_come_with_a_hint(void **)
 {
-    (void)state;
     hotsym_profile *profile;
-    assert_null(hotsym_profile_open(FILES(V1 "powerpc.data"), NULL, &profile));
+    assert_null(hotsym_profile_open(FILES(V1 "powerpc.data"), nullptr, &profile));
     assert_true(str_contains(str_of(hotsym_profile_row(profile, 0)->hint), "no symbols"));
     hotsym_profile_close(profile);
 
     hotsym_symbols *symbols;
-    assert_null(hotsym_symbols_open(FILES("tests/data/logs/fault.map"), NULL, &symbols));
+    assert_null(hotsym_symbols_open(FILES("tests/data/logs/fault.map"), nullptr, &symbols));
     hotsym_answers *answers = hotsym_resolve(symbols, (uint64_t[]){0xac, 0}, 2, 0);
     assert_true(hotsym_answer(answers, 0)->symbol && !hotsym_answer(answers, 0)->hint);
     assert_true(!hotsym_answer(answers, 1)->symbol && hotsym_answer(answers, 1)->hint);
@@ -157,34 +148,32 @@ static void unknown_addresses_come_with_a_hint(void **state)
     hotsym_symbols_close(symbols);
 }
 
-static void mistakes_give_errors_and_no_handle(void **state)
+static void mistakes_give_errors_and_no_handle(void **)
 {
-    (void)state;
     hotsym_symbols *symbols;
     hotsym_profile *profile;
-    assert_refused(hotsym_symbols_open(FILES(V1 "cortex-m.elf", "missing"), NULL, &symbols), "missing: ");
+    assert_refused(hotsym_symbols_open(FILES(V1 "cortex-m.elf", "missing"), nullptr, &symbols), "missing: ");
     assert_null(symbols);
-    assert_refused(hotsym_symbols_open(FILES(V1 "cortex-m.elf@auto"), NULL, &symbols), "only for a profile");
-    assert_refused(hotsym_symbols_open(NULL, 0, NULL, &symbols), "no symbols");
-    assert_refused(hotsym_profile_open(FILES(V1 "powerpc.nm"), NULL, &profile), "no profile");
+    assert_refused(hotsym_symbols_open(FILES(V1 "cortex-m.elf@auto"), nullptr, &symbols), "only for a profile");
+    assert_refused(hotsym_symbols_open(nullptr, 0, nullptr, &symbols), "no symbols");
+    assert_refused(hotsym_profile_open(FILES(V1 "powerpc.nm"), nullptr, &profile), "no profile");
     assert_null(profile);
     assert_refused(hotsym_profile_open(FILES(V1 "powerpc.data"), &(hotsym_options){.by = "size"}, &profile), "size");
     assert_refused(hotsym_profile_open(FILES(V1 "powerpc.data"), &(hotsym_options){.focus = "("}, &profile), "(");
-    hotsym_profile_close(NULL);
-    hotsym_symbols_close(NULL);
-    hotsym_answers_free(NULL);
-    hotsym_error_free(NULL);
+    hotsym_profile_close(nullptr);
+    hotsym_symbols_close(nullptr);
+    hotsym_answers_free(nullptr);
+    hotsym_error_free(nullptr);
 }
 
-static void a_report_never_replaces_an_input(void **state)
+static void a_report_never_replaces_an_input(void **)
 {
-    (void)state;
     char path[] = "/tmp/hotsym-test-XXXXXX";
     int descriptor = mkstemp(path);
     assert_int_equal(write(descriptor, "main;work 3\n", 12), 12);
     close(descriptor);
     hotsym_profile *profile;
-    assert_null(hotsym_profile_open(FILES(path), NULL, &profile));
+    assert_null(hotsym_profile_open(FILES(path), nullptr, &profile));
     assert_refused(hotsym_profile_write_report(profile, path), "overwrite an input");
     assert_refused(hotsym_profile_write_report(profile, "missing/report.html"), "missing/report.html: cannot write");
     hotsym_profile_close(profile);
@@ -210,25 +199,24 @@ static void *use_handles(void *context)
         shared->faults += strcmp(place->symbol, i % 2 ? "on_reset" : "main") != 0 || !place->frame->line;
     }
     hotsym_answers_free(answers);
-    shared->faults += hotsym_profile_write_report(shared->profile, "/dev/null") != NULL;
+    shared->faults += hotsym_profile_write_report(shared->profile, "/dev/null") != nullptr;
     hotsym_profile *own;
-    shared->faults += hotsym_profile_open(FILES(V1 "cortex-m.log", V1 "cortex-m.elf"), NULL, &own) ||
+    shared->faults += hotsym_profile_open(FILES(V1 "cortex-m.log", V1 "cortex-m.elf"), nullptr, &own) ||
                       hotsym_profile_row(own, 0)->self != hotsym_profile_row(shared->profile, 0)->self;
     hotsym_profile_close(own);
-    return NULL;
+    return nullptr;
 }
 
-static void threads_share_handles(void **state)
+static void threads_share_handles(void **)
 {
-    (void)state;
-    struct shared shared = {0};
-    assert_null(hotsym_symbols_open(FILES(V1 "cortex-m.elf"), NULL, &shared.symbols));
-    assert_null(hotsym_profile_open(FILES(V1 "cortex-m.log", V1 "cortex-m.elf"), NULL, &shared.profile));
+    struct shared shared = {};
+    assert_null(hotsym_symbols_open(FILES(V1 "cortex-m.elf"), nullptr, &shared.symbols));
+    assert_null(hotsym_profile_open(FILES(V1 "cortex-m.log", V1 "cortex-m.elf"), nullptr, &shared.profile));
     pthread_t threads[THREAD_COUNT];
     for (size_t i = 0; i < THREAD_COUNT; i++)
-        assert_int_equal(pthread_create(&threads[i], NULL, use_handles, &shared), 0);
+        assert_int_equal(pthread_create(&threads[i], nullptr, use_handles, &shared), 0);
     for (size_t i = 0; i < THREAD_COUNT; i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
     assert_int_equal(shared.faults, 0);
     hotsym_symbols_close(shared.symbols);
     hotsym_profile_close(shared.profile);
@@ -250,5 +238,5 @@ int main(void)
         cmocka_unit_test(a_report_never_replaces_an_input),
         cmocka_unit_test(threads_share_handles),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

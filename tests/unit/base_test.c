@@ -6,9 +6,8 @@
 #include "support.h"
 #include "writers/table.h"
 
-static void a_cursor_fails_once_and_stays_empty(void **state)
+static void a_cursor_fails_once_and_stays_empty(void **)
 {
-    (void)state;
     struct cursor in = cursor_over(STR("\x01\x02\xe5\x8e\x26\x7f\x09"), true);
     assert_int_equal(cursor_u16(&in), 0x0102);
     assert_int_equal(cursor_uleb(&in), 624485);
@@ -19,9 +18,8 @@ static void a_cursor_fails_once_and_stays_empty(void **state)
     assert_fails(cursor_check(&in, "record"), "truncated record at byte 6");
 }
 
-static void numbers_parse_whole_or_not_at_all(void **state)
+static void numbers_parse_whole_or_not_at_all(void **)
 {
-    (void)state;
     uint64_t value = 0;
     assert_true(parse_hex(STR("0XFFffFFffFFffFFff"), &value) && value == UINT64_MAX);
     assert_true(parse_hex(STR("00000000000000000001"), &value) && value == 1);
@@ -37,9 +35,8 @@ static int by_key_then_index(const void *left, const void *right)
     return a->key != b->key ? COMPARE(a->key, b->key) : COMPARE(a->index, b->index);
 }
 
-static void sorting_is_stable_and_agrees_with_qsort(void **state)
+static void sorting_is_stable_and_agrees_with_qsort(void **)
 {
-    (void)state;
     uint64_t random = 1;
     for (size_t count = 1; count < 300000; count = 3 * count + 1) {
         uint64_t mask = random_next(&random) >> count % 60, high = count % 2 ? UINT64_MAX << 31 : 0;
@@ -61,11 +58,10 @@ static bool word_key(const void *words, uint32_t index, unsigned level, uint64_t
     return text_key(((const struct str *)words)[index], level, key);
 }
 
-static void long_keys_are_ordered_level_by_level(void **state)
+static void long_keys_are_ordered_level_by_level(void **)
 {
-    (void)state;
     enum { COUNT = 60000 };
-    SCOPED(arena_free) struct arena arena = {0};
+    SCOPED(arena_free) struct arena arena = {};
     struct str *words = ARENA_NEW(&arena, struct str, COUNT);
     uint64_t random = 1;
     for (size_t i = 0; i < COUNT; i++)
@@ -78,11 +74,10 @@ static void long_keys_are_ordered_level_by_level(void **state)
     }
 }
 
-static void keys_are_numbered_in_order_of_first_sight(void **state)
+static void keys_are_numbered_in_order_of_first_sight(void **)
 {
-    (void)state;
-    SCOPED(interner_free) struct interner texts = {0};
-    SCOPED(numbering_free) struct numbering numbers = {0};
+    SCOPED(interner_free) struct interner texts = {};
+    SCOPED(numbering_free) struct numbering numbers = {};
     for (uint64_t i = 0; i < 30000; i++) {
         uint64_t key = i % 10000 << 40;
         assert_int_equal(interner_add(&texts, KEY_OF(key)), i % 10000);
@@ -97,18 +92,16 @@ static void count_visit(void *visits, size_t index, unsigned worker)
     ((unsigned *)visits)[index] += worker < parallel_workers();
 }
 
-static void parallel_work_visits_each_index_once(void **state)
+static void parallel_work_visits_each_index_once(void **)
 {
-    (void)state;
-    unsigned visits[1000] = {0};
+    unsigned visits[1000] = {};
     parallel_for(COUNT_OF(visits), count_visit, visits);
     for (size_t i = 0; i < COUNT_OF(visits); i++)
         assert_int_equal(visits[i], 1);
 }
 
-static void text_from_an_input_stays_text(void **state)
+static void text_from_an_input_stays_text(void **)
 {
-    (void)state;
     static const struct {
         void (*write)(struct out *, struct str);
         const char *text, *want;
@@ -120,15 +113,14 @@ static void text_from_an_input_stays_text(void **state)
         {json_string, "</script>", "\"\\u003c/script>\""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        SCOPED(out_free) struct out out = {0};
+        SCOPED(out_free) struct out out = {};
         cases[i].write(&out, str_of(cases[i].text));
         assert_text(out_text(&out), cases[i].want);
     }
 }
 
-static void figures_read_as_people_write_them(void **state)
+static void figures_read_as_people_write_them(void **)
 {
-    (void)state;
     const struct {
         struct cell cell;
         const char *for_people, *for_machines;
@@ -144,7 +136,7 @@ static void figures_read_as_people_write_them(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_string_equal(cell_words(cases[i].cell).text, cases[i].for_people);
-        SCOPED(out_free) struct out out = {0};
+        SCOPED(out_free) struct out out = {};
         cell_write_json(cases[i].cell, &out);
         assert_text(out_text(&out), cases[i].for_machines);
     }
@@ -162,5 +154,5 @@ int main(void)
         cmocka_unit_test(text_from_an_input_stays_text),
         cmocka_unit_test(figures_read_as_people_write_them),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -94,11 +94,11 @@ static void check_replay(uint64_t seed, bool is_flat)
     for (size_t i = 0; i < FUNCTIONS; i++)
         profile_site(&scene.profile,
                      (struct site){.name = profile_string(&scene.profile, (struct str){&"abcdefg"[i], 1})});
-    replay_init(&replay, (struct span_filter){0}, 1, is_flat);
+    replay_init(&replay, (struct span_filter){}, 1, is_flat);
     play(seed, model, &replay);
     assert_memory_equal(&replay.repairs, &model->repairs, sizeof replay.repairs);
     replay_store(&replay, &scene.profile, profile_metric(&scene.profile, (struct metric){STR("ticks")}));
-    assert_ok(scene_view(&scene, (struct selection){0}));
+    assert_ok(scene_view(&scene, (struct selection){}));
     assert_int_equal(scene.view.rows.count, FUNCTIONS);
     for (size_t i = 0; i < FUNCTIONS; i++) {
         const struct row *row = &scene.view.rows.at[i];
@@ -107,16 +107,14 @@ static void check_replay(uint64_t seed, bool is_flat)
     }
 }
 
-static void paths_and_flat_sums_agree_with_the_model(void **state)
+static void paths_and_flat_sums_agree_with_the_model(void **)
 {
-    (void)state;
     for (uint64_t seed = 0; seed < 100; seed++)
         check_replay(seed / 2, seed % 2);
 }
 
-static void spans_are_the_calls_that_pass_the_filter(void **state)
+static void spans_are_the_calls_that_pass_the_filter(void **)
 {
-    (void)state;
     static const struct {
         int64_t start, end;
         bool is_kept;
@@ -142,5 +140,5 @@ int main(void)
         cmocka_unit_test(paths_and_flat_sums_agree_with_the_model),
         cmocka_unit_test(spans_are_the_calls_that_pass_the_filter),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -23,7 +23,7 @@ static void try_copy(const char *target, const struct seed *seed, size_t size, u
 static void survives_damage(void **state)
 {
     const char *target = *state;
-    SCOPED(seeds_deinit) struct seeds seeds = {0};
+    SCOPED(seeds_deinit) struct seeds seeds = {};
     assert_ok(seeds_read(target, &seeds));
     size_t sound = 0;
     uint64_t random = 1;
@@ -42,16 +42,16 @@ static void survives_damage(void **state)
 
 int main(int count, char **words)
 {
-    SCOPED_VEC(const char *) targets = {0};
+    SCOPED_VEC(const char *) targets = {};
     static const char *const others[] = {"dwarf", "demangle", "filter", "addr"};
     vec_append(&targets, others, COUNT_OF(others));
     for (size_t i = 0; profile_format_at(i); i++)
         vec_push(&targets, profile_format_at(i)->name);
     for (size_t i = 0; symbol_format_at(i); i++)
         vec_push(&targets, symbol_format_at(i)->name);
-    SCOPED_VEC(struct CMUnitTest) tests = {0};
+    SCOPED_VEC(struct CMUnitTest) tests = {};
     vec_each (target, &targets)
         if (count < 2 || strcmp(words[1], *target) == 0)
             vec_push(&tests, (struct CMUnitTest){*target, survives_damage, .initial_state = (void *)*target});
-    return !tests.count || _cmocka_run_group_tests("damage", tests.at, tests.count, NULL, NULL);
+    return !tests.count || _cmocka_run_group_tests("damage", tests.at, tests.count, nullptr, nullptr);
 }

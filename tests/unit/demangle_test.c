@@ -4,14 +4,13 @@
 
 static void expect(const char *symbol, unsigned naming, enum name_form form, const char *want)
 {
-    SCOPED(arena_free) struct arena arena = {0};
+    SCOPED(arena_free) struct arena arena = {};
     assert_text(demangle(&arena, str_of(symbol), naming, form), want);
 }
 
 // The full forms of C++, Rust and D are those of c++filt and llvm-undname.
-static void each_scheme_has_a_short_and_a_full_form(void **state)
+static void each_scheme_has_a_short_and_a_full_form(void **)
 {
-    (void)state;
     static const struct {
         const char *symbol, *name, *full;
     } cases[] = {
@@ -56,9 +55,8 @@ static void each_scheme_has_a_short_and_a_full_form(void **state)
     expect("_Z5clampIiET_S0_", 0, NAME_PARAMETERS, "clamp<int>(int)");
 }
 
-static void what_does_not_parse_is_kept(void **state)
+static void what_does_not_parse_is_kept(void **)
 {
-    (void)state;
     static const char *const names[] = {
         "",   "_",    "_Z",         "_Z9short", "_start",         "__libc_start_main", "?", "?f@", "_DATA",
         "@8", "a__b", "__save_gpr", "f__Fq",    "-[App window:]", "SysInit.@GetTls"};
@@ -68,9 +66,8 @@ static void what_does_not_parse_is_kept(void **state)
     }
 }
 
-static void only_a_target_that_adds_an_underscore_loses_one(void **state)
+static void only_a_target_that_adds_an_underscore_loses_one(void **)
 {
-    (void)state;
     expect("_main", NAMING_UNDERSCORE, NAME_SHORT, "main");
     expect("__exit", NAMING_UNDERSCORE, NAME_SHORT, "_exit");
     expect("__exit@4", NAMING_UNDERSCORE, NAME_SHORT, "_exit");
@@ -80,9 +77,8 @@ static void only_a_target_that_adds_an_underscore_loses_one(void **state)
 }
 
 // The second column is what GNU ld, lld or lld-link writes into a map.
-static void a_map_and_its_binary_agree(void **state)
+static void a_map_and_its_binary_agree(void **)
 {
-    (void)state;
     static const struct {
         const char *symbol, *in_map, *name;
     } cases[] = {
@@ -132,16 +128,15 @@ static void put_doubling_substitutions(struct out *out, unsigned levels, const c
 
 static bool is_demangled(struct out *name)
 {
-    SCOPED(arena_free) struct arena arena = {0};
+    SCOPED(arena_free) struct arena arena = {};
     bool changed = !str_equal(demangle(&arena, out_text(name), 0, NAME_FULL), out_text(name));
     name->size = 0;
     return changed;
 }
 
-static void a_name_that_would_expand_past_the_limit_is_kept(void **state)
+static void a_name_that_would_expand_past_the_limit_is_kept(void **)
 {
-    (void)state;
-    SCOPED(out_free) struct out name = {0};
+    SCOPED(out_free) struct out name = {};
     put_doubling_templates(&name, 9);
     assert_true(is_demangled(&name));
     put_doubling_templates(&name, 60);
@@ -163,10 +158,9 @@ static void a_name_that_would_expand_past_the_limit_is_kept(void **state)
     assert_false(is_demangled(&name));
 }
 
-static void many_references_to_small_things_are_no_obstacle(void **state)
+static void many_references_to_small_things_are_no_obstacle(void **)
 {
-    (void)state;
-    SCOPED(out_free) struct out name = {0};
+    SCOPED(out_free) struct out name = {};
     out_cstr(&name, "?f@?$Pool@UItem@gfx@@@gfx@@QAEXPAUMesh@2@");
     for (int i = 0; i < 40; i++)
         out_cstr(&name, "0U32@");
@@ -174,12 +168,11 @@ static void many_references_to_small_things_are_no_obstacle(void **state)
     assert_true(is_demangled(&name));
 }
 
-static void deep_nesting_is_survived(void **state)
+static void deep_nesting_is_survived(void **)
 {
-    (void)state;
     static const char *const cases[][3] = {
         {"_Z1f", "P", "i"}, {"?f@@YAX", "PA", "H@Z"}, {"f__F", "PF", "i"}, {"_RINvC1a1f", "R", "hE"}};
-    SCOPED(out_free) struct out name = {0};
+    SCOPED(out_free) struct out name = {};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         out_cstr(&name, cases[i][0]);
         for (int level = 0; level < 7000; level++)
@@ -189,9 +182,8 @@ static void deep_nesting_is_survived(void **state)
     }
 }
 
-static void names_are_found_in_text(void **state)
+static void names_are_found_in_text(void **)
 {
-    (void)state;
     static const char *const cases[][2] = {
         {"call _Z4drawv+0x1c, then ?f@@YAXXZ.", "call draw+0x1c, then f."},
         {"<_Z4drawv>: .text._Z4drawv", "<draw>: .text.draw"},
@@ -201,7 +193,7 @@ static void names_are_found_in_text(void **state)
         {"root@42 a<b __init__ _Zebra x_Z4drawv", "root@42 a<b __init__ _Zebra x_Z4drawv"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        SCOPED(out_free) struct out out = {0};
+        SCOPED(out_free) struct out out = {};
         demangle_text(&out, str_of(cases[i][0]), NAME_SHORT);
         assert_text(out_text(&out), cases[i][1]);
     }
@@ -219,5 +211,5 @@ int main(void)
         cmocka_unit_test(deep_nesting_is_survived),
         cmocka_unit_test(names_are_found_in_text),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -18,7 +18,7 @@ static void check_round_trips(const char *file, const char *format)
     uint64_t seed = 5;
     for (int round = 0; round < ROUNDS; round++) {
         struct stacks stacks = stacks_random(&seed);
-        SCOPED(out_free) struct out text = {0}, exported = {0};
+        SCOPED(out_free) struct out text = {}, exported = {};
         SCOPED(scene_deinit) struct scene first, second;
         scene_init(&first);
         scene_init(&second);
@@ -33,21 +33,18 @@ static void check_round_trips(const char *file, const char *format)
     }
 }
 
-static void folded_keeps_every_figure(void **state)
+static void folded_keeps_every_figure(void **)
 {
-    (void)state;
     check_round_trips("out.folded", "folded");
 }
 
-static void pprof_keeps_every_figure(void **state)
+static void pprof_keeps_every_figure(void **)
 {
-    (void)state;
     check_round_trips("out.pb.gz", "pprof");
 }
 
-static void callgrind_keeps_every_figure(void **state)
+static void callgrind_keeps_every_figure(void **)
 {
-    (void)state;
     check_round_trips("callgrind.out.1", "callgrind");
 }
 
@@ -58,5 +55,5 @@ int main(void)
         cmocka_unit_test(pprof_keeps_every_figure),
         cmocka_unit_test(callgrind_keeps_every_figure),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -38,7 +38,7 @@ static void add_marked_line(struct example *example, struct str line)
 
 static void for_each_example(example_check *check)
 {
-    SCOPED(input_close_at) struct input *input = NULL;
+    SCOPED(input_close_at) struct input *input = nullptr;
     assert_ok(input_open(FOLDER "spellings.txt", &input));
     uint64_t seed = 1;
     size_t count = 0;
@@ -56,18 +56,18 @@ static void for_each_example(example_check *check)
 
 static struct error *filter_input(struct str symbols, struct input *input, struct out *out)
 {
-    SCOPED(messages_deinit) struct messages messages = {0};
+    SCOPED(messages_deinit) struct messages messages = {};
     SCOPED(catalog_deinit) struct catalog catalog = {.messages = &messages};
     AUTO_FREE char *path = memory_printf(FOLDER "%.*s", STR_ARG(symbols));
     assert_ok(catalog_add(&catalog, path));
-    return filter_log(&catalog, &(struct filter_options){.only_given_symbols = true}, input, out, &(uint64_t){0});
+    return filter_log(&catalog, &(struct filter_options){.only_given_symbols = true}, input, out, &(uint64_t){});
 }
 
 // The log is copied to a block of its own size, so that a sanitizer sees any read past its end.
 static struct error *filter_text(struct str symbols, struct str log, struct out *out)
 {
-    AUTO_FREE char *copy = memcpy(memory_resize(NULL, log.size + !log.size, 1), log.at ? log.at : "", log.size);
-    SCOPED(input_close_at) struct input *input = NULL;
+    AUTO_FREE char *copy = memcpy(memory_resize(nullptr, log.size + !log.size, 1), log.at ? log.at : "", log.size);
+    SCOPED(input_close_at) struct input *input = nullptr;
     assert_ok(input_open_memory("log", (struct str){copy, log.size}, &input));
     return filter_input(symbols, input, out);
 }
@@ -80,7 +80,7 @@ static void expect_same(const struct example *example, struct str got, struct st
     while (same < MIN(got.size, want.size) && got.at[same] == want.at[same])
         same++;
     size_t start = same - MIN(same, 100);
-    SCOPED(out_free) struct out both = {0};
+    SCOPED(out_free) struct out both = {};
     out_safe(&both, str_take(str_drop(got, start), 200));
     out_cstr(&both, "\nwant: ");
     out_safe(&both, str_take(str_drop(want, start), 200));
@@ -89,21 +89,19 @@ static void expect_same(const struct example *example, struct str got, struct st
 
 static void expect(const struct example *example, struct str log, struct str want)
 {
-    SCOPED(out_free) struct out got = {0};
+    SCOPED(out_free) struct out got = {};
     assert_ok(filter_text(example->symbols, log, &got));
     expect_same(example, out_text(&got), want);
 }
 
-static void check_named(const struct example *example, uint64_t *seed)
+static void check_named(const struct example *example, uint64_t *)
 {
-    (void)seed;
     expect(example, out_text(&example->log), out_text(&example->named));
     expect(example, out_text(&example->named), out_text(&example->named));
 }
 
-static void each_spelling_is_named_once(void **state)
+static void each_spelling_is_named_once(void **)
 {
-    (void)state;
     for_each_example(check_named);
 }
 
@@ -115,16 +113,15 @@ static void wrap_lines(struct str text, const char *start, const char *end, stru
 
 static void expect_wrapped(const struct example *example, const char *start, const char *end)
 {
-    SCOPED(out_free) struct out log = {0};
-    SCOPED(out_free) struct out named = {0};
+    SCOPED(out_free) struct out log = {};
+    SCOPED(out_free) struct out named = {};
     wrap_lines(out_text(&example->log), start, end, &log);
     wrap_lines(out_text(&example->named), start, end, &named);
     expect(example, out_text(&log), out_text(&named));
 }
 
-static void check_wrapped(const struct example *example, uint64_t *seed)
+static void check_wrapped(const struct example *example, uint64_t *)
 {
-    (void)seed;
     expect_wrapped(example, "", "\r\n");
     // These are files of a fixed layout, which no console or logger writes.
     static const char *const layouts[] = {"CLR", ".ips", "folded", "perf script"};
@@ -138,9 +135,8 @@ static void check_wrapped(const struct example *example, uint64_t *seed)
     expect_wrapped(example, "[2024-05-01 12:00:01.250] \xff ", "\n");
 }
 
-static void line_ends_colors_and_time_stamps_pass_through(void **state)
+static void line_ends_colors_and_time_stamps_pass_through(void **)
 {
-    (void)state;
     for_each_example(check_wrapped);
 }
 
@@ -159,7 +155,7 @@ static void *send_pieces(void *context)
             break;
     }
     close(dribble->fd);
-    return NULL;
+    return nullptr;
 }
 
 // Each read of this kind of socket gives one piece.
@@ -171,30 +167,28 @@ static void check_in_pieces(const struct example *example, uint64_t *seed)
     close(ends[0]);
     pthread_t sender;
     struct dribble dribble = {out_text(&example->log), ends[1], random_next(seed)};
-    assert_int_equal(pthread_create(&sender, NULL, send_pieces, &dribble), 0);
-    SCOPED(input_close_at) struct input *input = NULL;
-    SCOPED(out_free) struct out got = {0};
+    assert_int_equal(pthread_create(&sender, nullptr, send_pieces, &dribble), 0);
+    SCOPED(input_close_at) struct input *input = nullptr;
+    SCOPED(out_free) struct out got = {};
     assert_ok(input_open("-", &input));
     assert_ok(filter_input(example->symbols, input, &got));
-    pthread_join(sender, NULL);
+    pthread_join(sender, nullptr);
     dup2(standard_input, STDIN_FILENO);
     close(standard_input);
     expect_same(example, out_text(&got), out_text(&example->named));
 }
 
-static void pieces_give_the_same_as_the_whole(void **state)
+static void pieces_give_the_same_as_the_whole(void **)
 {
-    (void)state;
     for_each_example(check_in_pieces);
 }
 
 // What is shown of an unfinished line must be how the finished one starts.
-static void check_unfinished(const struct example *example, uint64_t *seed)
+static void check_unfinished(const struct example *example, uint64_t *)
 {
-    (void)seed;
-    struct catalog catalog = {0};
-    SCOPED(engine_destroy_at) struct engine *engine = NULL;
-    assert_ok(engine_create(&catalog, &(struct filter_options){0}, NULL, &engine));
+    struct catalog catalog = {};
+    SCOPED(engine_destroy_at) struct engine *engine = nullptr;
+    assert_ok(engine_create(&catalog, &(struct filter_options){}, nullptr, &engine));
     struct str log = out_text(&example->log), named = out_text(&example->named), line, named_line;
     while (scan_line(&log, &line) && scan_line(&named, &named_line)) {
         for (size_t size = 1; size <= line.size; size++) {
@@ -205,9 +199,8 @@ static void check_unfinished(const struct example *example, uint64_t *seed)
     assert_text(engine_settled_part(engine, STR("root@board:~# ")), "root@board:~# ");
 }
 
-static void an_unfinished_line_shows_only_what_is_certain(void **state)
+static void an_unfinished_line_shows_only_what_is_certain(void **)
 {
-    (void)state;
     for_each_example(check_unfinished);
 }
 
@@ -223,9 +216,9 @@ static void check_damaged(const struct example *example, uint64_t *seed)
     static const char junk[] = " \n[]()+:;0x1\33\"#";
     struct str text = out_text(&example->log);
     for (int round = 0; round < 100; round++) {
-        SCOPED(out_free) struct out log = {0};
-        SCOPED(out_free) struct out once = {0};
-        SCOPED(out_free) struct out twice = {0};
+        SCOPED(out_free) struct out log = {};
+        SCOPED(out_free) struct out once = {};
+        SCOPED(out_free) struct out twice = {};
         size_t start = random_next(seed) % MAX(text.size, 1), skipped = random_next(seed) % 12;
         out_str(&log, str_take(text, start));
         out_byte(&log, junk[random_next(seed) % sizeof junk]);
@@ -240,15 +233,13 @@ static void check_damaged(const struct example *example, uint64_t *seed)
     }
 }
 
-static void a_damaged_log_loses_nothing_and_settles_in_one_run(void **state)
+static void a_damaged_log_loses_nothing_and_settles_in_one_run(void **)
 {
-    (void)state;
     for_each_example(check_damaged);
 }
 
-static void a_line_of_megabytes_is_named_throughout(void **state)
+static void a_line_of_megabytes_is_named_throughout(void **)
 {
-    (void)state;
     struct example example = {STR("one line"), STR("../dolphin/saved.map")};
     for (uint64_t seed = 1; example.log.size < 9 << 20;) {
         size_t blanks = 1 + random_next(&seed) % 300;
@@ -257,15 +248,14 @@ static void a_line_of_megabytes_is_named_throughout(void **state)
         out_cstr(&example.log, "JIT_PPC_80003230 0x80003230");
         out_cstr(&example.named, "JIT_PPC_MtxConcat 0x80003230 [MtxConcat+0x30]");
     }
-    check_named(&example, NULL);
+    check_named(&example, nullptr);
     out_free(&example.log);
     out_free(&example.named);
 }
 
 // Helpers take the long stretches between the lines that move the program.
-static void helpers_see_what_earlier_lines_revealed(void **state)
+static void helpers_see_what_earlier_lines_revealed(void **)
 {
-    (void)state;
     struct example example = {STR("long stretches"), STR("app.nm")};
     setenv("HOTSYM_THREADS", "3", true);
     for (uint64_t seed = 1, base = 0x55e0a4c00000; example.log.size < 20 << 20; base += 0x100000) {
@@ -284,9 +274,8 @@ static void helpers_see_what_earlier_lines_revealed(void **state)
     out_free(&example.named);
 }
 
-static void the_sieve_agrees_with_a_plain_search(void **state)
+static void the_sieve_agrees_with_a_plain_search(void **)
 {
-    (void)state;
     struct sieve sieve = {.wants_runs = true};
     assert_true(sieve_add_pair(&sieve, "0x"));
     for (size_t i = 0; recogniser_at(i); i++) {
@@ -315,9 +304,8 @@ static void the_sieve_agrees_with_a_plain_search(void **state)
 }
 
 // The encodings are llvm-mc's.
-static void calls_are_told_from_other_instructions(void **state)
+static void calls_are_told_from_other_instructions(void **)
 {
-    (void)state;
     const struct {
         const char *instruction;
         struct str code;
@@ -345,7 +333,7 @@ static void calls_are_told_from_other_instructions(void **state)
         {"any", STR("\0\0\0\0"), MACHINE_XTENSA, MATCH_MAYBE},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        char code[16] = {0};
+        char code[16] = {};
         memcpy(code + sizeof code - cases[i].code.size, cases[i].code.at, cases[i].code.size);
         struct section text = {0x1000, sizeof code, .contents = {code, sizeof code}, .flags = SECTION_CODE};
         struct module module = {.machine = cases[i].machine, .sections = {&text, 1}, .loaded_section_count = 1};
@@ -367,5 +355,5 @@ int main(void)
         cmocka_unit_test(the_sieve_agrees_with_a_plain_search),
         cmocka_unit_test(calls_are_told_from_other_instructions),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

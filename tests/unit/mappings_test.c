@@ -24,12 +24,11 @@ static void assert_agree(const struct mappings *mappings, const struct byte *mod
     assert_int_equal(mappings_end(mappings), end);
 }
 
-static void later_mappings_replace_what_they_overlap(void **state)
+static void later_mappings_replace_what_they_overlap(void **)
 {
-    (void)state;
     uint64_t seed = 1;
-    struct byte model[BYTES] = {0};
-    struct mappings mappings = {0};
+    struct byte model[BYTES] = {};
+    struct mappings mappings = {};
     for (uint32_t change = 1; change <= CHANGES; change++) {
         uint64_t start = random_next(&seed) % (BYTES - LONGEST), offset = random_next(&seed) % 1000;
         struct mapping mapping = {start, start + random_next(&seed) % LONGEST, offset, change % 5 ? change : 0};
@@ -52,5 +51,5 @@ static void later_mappings_replace_what_they_overlap(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(later_mappings_replace_what_they_overlap)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

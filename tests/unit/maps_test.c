@@ -90,8 +90,8 @@ static const struct lookup {
 static void check_lookup(const struct lookup *lookup, const char *line_end)
 {
     AUTO_FREE char *path = memory_printf("tests/data/maps/%s", lookup->file);
-    SCOPED(input_close_at) struct input *input = NULL;
-    SCOPED(out_free) struct out text = {0};
+    SCOPED(input_close_at) struct input *input = nullptr;
+    SCOPED(out_free) struct out text = {};
     SCOPED(scene_deinit) struct scene scene;
     assert_ok(input_open(path, &input));
     for (struct str line, rest = input->window; scan_line(&rest, &line);)
@@ -111,18 +111,16 @@ static void check_lookup(const struct lookup *lookup, const char *line_end)
         assert_text(module->units.at[symbol->unit].object, lookup->object);
 }
 
-static void addresses_get_the_right_names(void **state)
+static void addresses_get_the_right_names(void **)
 {
-    (void)state;
     for (size_t i = 0; i < COUNT_OF(lookups); i++) {
         check_lookup(&lookups[i], "\n");
         check_lookup(&lookups[i], "\r\n");
     }
 }
 
-static void maps_without_names_say_how_to_get_them(void **state)
+static void maps_without_names_say_how_to_get_them(void **)
 {
-    (void)state;
     static const struct {
         const char *text, *message, *hint;
     } cases[] = {
@@ -141,9 +139,8 @@ static void maps_without_names_say_how_to_get_them(void **state)
     }
 }
 
-static void overlays_draw_a_warning(void **state)
+static void overlays_draw_a_warning(void **)
 {
-    (void)state;
     SCOPED(scene_deinit) struct scene scene;
     scene_init(&scene);
     assert_ok(scene_add(&scene, "game.map",
@@ -156,9 +153,8 @@ static void overlays_draw_a_warning(void **state)
     assert_true(scene_warned(&scene, ".menu and .level both lie at 0x80100000"));
 }
 
-static void veneers_and_literals_are_no_functions(void **state)
+static void veneers_and_literals_are_no_functions(void **)
 {
-    (void)state;
     SCOPED(scene_deinit) struct scene scene;
     scene_init(&scene);
     assert_ok(scene_add(&scene, "app.map",
@@ -173,9 +169,8 @@ static void veneers_and_literals_are_no_functions(void **state)
     assert_text(symbol_name(symtab_find(table, 0x8000028)), "main.literal");
 }
 
-static void iar_lists_code_in_ram_as_data(void **state)
+static void iar_lists_code_in_ram_as_data(void **)
 {
-    (void)state;
     SCOPED(scene_deinit) struct scene scene;
     scene_init(&scene);
     assert_ok(scene_add(&scene, "app.map",
@@ -185,9 +180,8 @@ static void iar_lists_code_in_ram_as_data(void **state)
     assert_true(module_holds_code(scene.catalog.sources.at[0]->module, 0x20000030));
 }
 
-static void labels_are_told_from_functions(void **state)
+static void labels_are_told_from_functions(void **)
 {
-    (void)state;
     static const char *const labels[] = {"$t.1", "$LN5", "$C$L1", ".L12", "??main_0", "_?0", ".near_func.text_32"};
     static const char *const functions[] = {"$s4main3runyyF", "??0Box@@QAE@XZ", "??_C@_01A@1",
                                             "?main",          ".main",          "text_4"};
@@ -204,5 +198,5 @@ int main(void)
         cmocka_unit_test(overlays_draw_a_warning),       cmocka_unit_test(veneers_and_literals_are_no_functions),
         cmocka_unit_test(iar_lists_code_in_ram_as_data), cmocka_unit_test(labels_are_told_from_functions),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

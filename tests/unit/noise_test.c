@@ -42,20 +42,20 @@ static void write_run(struct out *out, double slowdown, double speed, uint64_t *
 static bool raises_alarm(struct experiment experiment, uint64_t *random)
 {
     struct scene scenes[2 * MOST_RUNS];
-    struct out texts[2 * MOST_RUNS] = {0};
+    struct out texts[2 * MOST_RUNS] = {};
     const struct view *views[2 * MOST_RUNS];
     for (size_t i = 0; i < 2 * experiment.runs; i++) {
         double speed = 1 + experiment.drift * (2 * uniform(random) - 1);
         write_run(&texts[i], i < experiment.runs ? 0 : experiment.slowdown, speed, random);
         scene_init(&scenes[i]);
         assert_ok(scene_add(&scenes[i], "run", out_text(&texts[i])));
-        assert_ok(scene_view(&scenes[i], (struct selection){0}));
+        assert_ok(scene_view(&scenes[i], (struct selection){}));
         views[i] = &scenes[i].view;
     }
     struct diff diff;
     assert_ok(diff_profiles(views, experiment.runs, experiment.runs, &diff));
-    struct findings findings = {0};
-    assert_ok(gate_slowdown(&diff, &(struct limit){.amount = 0.1, .is_share = true}, NULL, &findings));
+    struct findings findings = {};
+    assert_ok(gate_slowdown(&diff, &(struct limit){.amount = 0.1, .is_share = true}, nullptr, &findings));
     bool any = diff.whole.verdict != VERDICT_SAME, caught = false;
     vec_each (row, &diff.rows)
         any |= row->self.verdict != VERDICT_SAME || row->total.verdict != VERDICT_SAME;
@@ -70,9 +70,8 @@ static bool raises_alarm(struct experiment experiment, uint64_t *random)
     return experiment.slowdown > 0 ? caught : any;
 }
 
-static void alarms_are_rare_and_slowdowns_are_caught(void **state)
+static void alarms_are_rare_and_slowdowns_are_caught(void **)
 {
-    (void)state;
     static const struct {
         const char *why;
         struct experiment experiment;
@@ -95,9 +94,8 @@ static void alarms_are_rare_and_slowdowns_are_caught(void **state)
 }
 
 // Student's tables: with 4 degrees of freedom, t = 2.776 has 5% in its two tails and t = 4.604 has 1%.
-static void chances_are_those_of_the_tables(void **state)
+static void chances_are_those_of_the_tables(void **)
 {
-    (void)state;
     static const double cases[][2] = {{2.776, 0.05}, {4.604, 0.01}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct runs old = {3}, new = {3};
@@ -115,5 +113,5 @@ int main(void)
         cmocka_unit_test(alarms_are_rare_and_slowdowns_are_caught),
         cmocka_unit_test(chances_are_those_of_the_tables),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -37,7 +37,7 @@ static void put(struct out *out, const char *layout, ...)
 
 static void put_record(struct out *out, unsigned kind, const char *layout, ...)
 {
-    SCOPED(out_free) struct out body = {0};
+    SCOPED(out_free) struct out body = {};
     va_list arguments;
     va_start(arguments, layout);
     put_list(&body, layout, arguments);
@@ -124,9 +124,9 @@ static void put_streams(struct out *streams, enum variant variant)
 // Block 0 is the header, 1 lists the directory's block, 2 is the directory. Each stream's blocks lie in reverse.
 static void put_file(struct out *file, enum variant variant)
 {
-    struct out streams[STREAM_COUNT] = {0};
-    SCOPED(out_free) struct out directory = {0};
-    SCOPED(out_free) struct out blocks = {0};
+    struct out streams[STREAM_COUNT] = {};
+    SCOPED(out_free) struct out directory = {};
+    SCOPED(out_free) struct out blocks = {};
     put_streams(streams, variant);
     put(&directory, "w", STREAM_COUNT);
     for (size_t i = 0; i < STREAM_COUNT; i++)
@@ -172,9 +172,9 @@ static const struct module *module_of(const struct fixture *fixture)
 
 static void expect_frames(const struct fixture *fixture, unsigned offset, const char *want)
 {
-    SCOPED(arena_free) struct arena arena = {0};
-    SCOPED(out_free) struct out got = {0};
-    struct place place = {0};
+    SCOPED(arena_free) struct arena arena = {};
+    SCOPED(out_free) struct out got = {};
+    struct place place = {};
     module_resolve(module_of(fixture), TEXT + offset, &place);
     vec_each (frame, &place.frames) {
         struct str name = demangle(&arena, frame->function, 0, NAME_SHORT);
@@ -184,9 +184,8 @@ static void expect_frames(const struct fixture *fixture, unsigned offset, const 
     assert_text(out_text(&got), want);
 }
 
-static void addresses_resolve_as_the_records_say(void **state)
+static void addresses_resolve_as_the_records_say(void **)
 {
-    (void)state;
     static const struct {
         unsigned offset;
         const char *frames;
@@ -208,7 +207,7 @@ static void addresses_resolve_as_the_records_say(void **state)
         {0x102, "util::clamp util.h:103 < work.cold main.c:19"},
         {0x106, "work.cold main.c:19"},
     };
-    SCOPED(fixture_deinit) struct fixture fixture = {0};
+    SCOPED(fixture_deinit) struct fixture fixture = {};
     assert_ok(fixture_open(&fixture, SOUND));
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         expect_frames(&fixture, cases[i].offset, cases[i].frames);
@@ -216,36 +215,32 @@ static void addresses_resolve_as_the_records_say(void **state)
     assert_null(module_of(&fixture)->better_symbols);
 }
 
-static void the_age_is_that_of_the_dbi_stream(void **state)
+static void the_age_is_that_of_the_dbi_stream(void **)
 {
-    (void)state;
-    SCOPED(fixture_deinit) struct fixture fixture = {0};
+    SCOPED(fixture_deinit) struct fixture fixture = {};
     assert_ok(fixture_open(&fixture, SOUND));
     assert_string_equal(identity_text(&module_of(&fixture)->identity).hex, "0100000002000000000000000000000003000000");
 }
 
-static void a_stripped_pdb_admits_that_statics_may_hide(void **state)
+static void a_stripped_pdb_admits_that_statics_may_hide(void **)
 {
-    (void)state;
-    SCOPED(fixture_deinit) struct fixture fixture = {0};
+    SCOPED(fixture_deinit) struct fixture fixture = {};
     assert_ok(fixture_open(&fixture, STRIPPED));
     assert_true(module_code_at(module_of(&fixture), TEXT + 0x50)->flags & SYMBOL_MAY_HIDE);
     assert_non_null(module_of(&fixture)->better_symbols);
 }
 
-static void damage_costs_only_what_follows_it(void **state)
+static void damage_costs_only_what_follows_it(void **)
 {
-    (void)state;
-    SCOPED(fixture_deinit) struct fixture fixture = {0};
+    SCOPED(fixture_deinit) struct fixture fixture = {};
     assert_ok(fixture_open(&fixture, DAMAGED));
     expect_frames(&fixture, 0x18, "util::clamp util.h:101 < work main.c:10");
     assert_true(scene_warned(&fixture.scene, "symbols of main.obj are damaged"));
 }
 
-static void a_rearranged_image_is_refused(void **state)
+static void a_rearranged_image_is_refused(void **)
 {
-    (void)state;
-    SCOPED(fixture_deinit) struct fixture fixture = {0};
+    SCOPED(fixture_deinit) struct fixture fixture = {};
     assert_fails(fixture_open(&fixture, REARRANGED), "OMAP");
 }
 
@@ -258,5 +253,5 @@ int main(void)
         cmocka_unit_test(damage_costs_only_what_follows_it),
         cmocka_unit_test(a_rearranged_image_is_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -38,7 +38,7 @@ struct figures {
 
 static void add_stack(struct figures *figures, const struct stack *stack)
 {
-    bool has_function[STACK_FUNCTIONS] = {0}, has_edge[STACK_FUNCTIONS][STACK_FUNCTIONS] = {0};
+    bool has_function[STACK_FUNCTIONS] = {}, has_edge[STACK_FUNCTIONS][STACK_FUNCTIONS] = {};
     for (unsigned i = 0; i < stack->depth; i++) {
         has_function[stack->frames[i]] = true;
         if (i)
@@ -66,7 +66,7 @@ static uint32_t function_of(const struct row *row)
 
 void assert_view_of_stacks(const struct view *view, const struct stacks *stacks)
 {
-    struct figures want = {0}, got = {view->total};
+    struct figures want = {}, got = {view->total};
     for (size_t i = 0; i < stacks->count; i++)
         if (stacks->at[i].depth)
             add_stack(&want, &stacks->at[i]);

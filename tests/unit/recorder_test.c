@@ -32,9 +32,8 @@ uintptr_t hotsym_mask(void)
     return 0;
 }
 
-void hotsym_unmask(uintptr_t state)
+void hotsym_unmask(uintptr_t)
 {
-    (void)state;
 }
 
 uintptr_t hotsym_interrupt(void)
@@ -85,7 +84,7 @@ static struct hotsym_header simulate(unsigned seed, size_t size, unsigned deepes
 {
     AUTO_FREE char *buffer = NEW(char, size + 256);
     memset(buffer, GUARD, size + 256);
-    model = (__typeof__(model)){.seed = {seed}, .deepest = deepest};
+    model = (typeof(model)){.seed = {seed}, .deepest = deepest};
     assert_true(hotsym_start(buffer, size, 0, CLOCK_BITS));
     for (int i = 0; i < 12; i++) {
         hotsym_switch(below(3), "task");
@@ -96,7 +95,7 @@ static struct hotsym_header simulate(unsigned seed, size_t size, unsigned deepes
         assert_int_equal((uint8_t)buffer[i], GUARD);
     assert_true(used.size <= size);
 
-    SCOPED(recording_deinit) struct recording recording = {0};
+    SCOPED(recording_deinit) struct recording recording = {};
     assert_null(recording_parse(used, &recording));
     vec_each (record, &recording.paths) {
         if (!record->depth)
@@ -110,24 +109,22 @@ static struct hotsym_header simulate(unsigned seed, size_t size, unsigned deepes
     return recording.header;
 }
 
-static void figures_equal_the_model(void **state)
+static void figures_equal_the_model(void **)
 {
-    (void)state;
     for (unsigned seed = 0; seed < 40; seed++) {
-        struct figures got[FUNCTION_COUNT] = {0};
+        struct figures got[FUNCTION_COUNT] = {};
         struct hotsym_header header = simulate(seed, BUFFER_BYTES, 4, got);
         assert_int_equal(header.enter_cost, CLOCK_COST << HOTSYM_COST_SHIFT);
-        assert_memory_equal(header.losses, (uint64_t[HOTSYM_LOSS_KINDS]){0}, sizeof header.losses);
+        assert_memory_equal(header.losses, (uint64_t[HOTSYM_LOSS_KINDS]){}, sizeof header.losses);
         assert_memory_equal(got, model.functions, sizeof got);
     }
 }
 
-static void every_call_is_recorded_or_counted_as_lost(void **state)
+static void every_call_is_recorded_or_counted_as_lost(void **)
 {
-    (void)state;
     uint64_t no_room = 0, too_deep = 0;
     for (unsigned seed = 0; seed < 80; seed++) {
-        struct figures got[FUNCTION_COUNT] = {0};
+        struct figures got[FUNCTION_COUNT] = {};
         struct hotsym_header header = simulate(seed, LEAST_BUFFER_BYTES + seed * seed * 3, HOTSYM_MAX_DEPTH + 1, got);
         uint64_t missing = 0;
         for (size_t i = 0; i < FUNCTION_COUNT; i++) {
@@ -142,9 +139,8 @@ static void every_call_is_recorded_or_counted_as_lost(void **state)
     assert_true(no_room && too_deep);
 }
 
-static void bad_arguments_are_refused(void **state)
+static void bad_arguments_are_refused(void **)
 {
-    (void)state;
     static uint64_t buffer[128];
     assert_false(hotsym_start((char *)buffer + 4, 600, 0, 32));
     assert_false(hotsym_start(buffer, LEAST_BUFFER_BYTES - 1, 0, 32));
@@ -159,5 +155,5 @@ int main(void)
         cmocka_unit_test(every_call_is_recorded_or_counted_as_lost),
         cmocka_unit_test(bad_arguments_are_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -15,14 +15,13 @@ static char *random_text(uint64_t *seed, const char *usual, char *terminated, st
         terminated[i] = bytes[random_next(seed) % strlen(bytes)];
     }
     terminated[size] = '\0';
-    char *copy = memcpy(memory_resize(NULL, size, 1), terminated, size);
+    char *copy = memcpy(memory_resize(nullptr, size, 1), terminated, size);
     *text = (struct str){copy, size};
     return copy;
 }
 
-static void runs_end_where_strspn_says(void **state)
+static void runs_end_where_strspn_says(void **)
 {
-    (void)state;
     uint64_t seed = 1, value = 0;
     char plain[LONGEST];
     struct str text;
@@ -35,13 +34,12 @@ static void runs_end_where_strspn_says(void **state)
         assert_int_equal(scan_hex_digits(&text, &value), fits);
         assert_ptr_equal(text.at, block + (fits ? digits : 0));
         if (fits)
-            assert_int_equal(value, strtoull(plain, NULL, 16));
+            assert_int_equal(value, strtoull(plain, nullptr, 16));
     }
 }
 
-static void searches_agree_with_strstr(void **state)
+static void searches_agree_with_strstr(void **)
 {
-    (void)state;
     static const char *const needles[] = {"b", "ab", "bba", "abbab", "aab baab"};
     uint64_t seed = 2;
     char plain[LONGEST];
@@ -59,5 +57,5 @@ int main(void)
         cmocka_unit_test(runs_end_where_strspn_says),
         cmocka_unit_test(searches_agree_with_strstr),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -22,7 +22,7 @@ static struct filter random_filter(uint64_t *seed)
 
 static const char *pattern_of(const struct filter *filter)
 {
-    return filter->functions ? filter->pattern : NULL;
+    return filter->functions ? filter->pattern : nullptr;
 }
 
 // Stacks are chosen before frames are dropped, so a hidden frame can still be the focus.
@@ -39,13 +39,12 @@ static void apply(const struct filter *filters, struct stack *stack)
     stack->depth = is_focused && !(present & filters[IGNORE].functions) ? kept : 0;
 }
 
-static void filters_follow_the_rules_of_pprof(void **state)
+static void filters_follow_the_rules_of_pprof(void **)
 {
-    (void)state;
     uint64_t seed = 11;
     for (int round = 0; round < 1000; round++) {
         struct stacks stacks = stacks_random(&seed);
-        SCOPED(out_free) struct out text = {0};
+        SCOPED(out_free) struct out text = {};
         stacks_write(&stacks, &text);
         struct filter filters[FILTER_COUNT];
         for (size_t i = 0; i < FILTER_COUNT; i++)
@@ -68,5 +67,5 @@ static void filters_follow_the_rules_of_pprof(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(filters_follow_the_rules_of_pprof)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -44,7 +44,7 @@ static void check_sums(const struct sizes *sizes, const struct sizes *plain)
 static void check_file(const char *file, uint64_t *seed)
 {
     SCOPED(scene_deinit) struct scene scene;
-    SCOPED(sizes_deinit) struct sizes plain = {0};
+    SCOPED(sizes_deinit) struct sizes plain = {};
     AUTO_FREE char *path = memory_printf("tests/data/%s", file);
     scene_init(&scene);
     assert_ok(catalog_add(&scene.catalog, path));
@@ -56,7 +56,7 @@ static void check_file(const char *file, uint64_t *seed)
     assert_true(plain.total > 0 && (!in_sections || (uint64_t)plain.total == in_sections));
     size_t built = 0;
     for (int round = 0; round < 200; round++) {
-        SCOPED(sizes_deinit) struct sizes sizes = {0};
+        SCOPED(sizes_deinit) struct sizes sizes = {};
         struct size_nesting nesting = random_nesting(seed);
         struct error *error = sizes_build(source, &nesting, &sizes);
         if (error) {
@@ -69,9 +69,8 @@ static void check_file(const char *file, uint64_t *seed)
     assert_true(built >= 20);
 }
 
-static void every_nesting_has_the_same_total(void **state)
+static void every_nesting_has_the_same_total(void **)
 {
-    (void)state;
     uint64_t seed = 1;
     for (size_t i = 0; i < COUNT_OF(files); i++)
         check_file(files[i], &seed);
@@ -80,5 +79,5 @@ static void every_nesting_has_the_same_total(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_nesting_has_the_same_total)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

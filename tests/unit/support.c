@@ -47,7 +47,7 @@ struct error *scene_add(struct scene *scene, const char *name, struct str bytes)
 {
     struct input *input;
     TRY(input_open_memory(name, bytes, &input));
-    return loader_add_input(&scene->loader, input, NULL);
+    return loader_add_input(&scene->loader, input, nullptr);
 }
 
 struct error *scene_view(struct scene *scene, struct selection selection)
@@ -56,8 +56,8 @@ struct error *scene_view(struct scene *scene, struct selection selection)
         TRY(loader_read(&scene->loader, &scene->profile));
     view_deinit(&scene->view);
     names_deinit(&scene->names);
-    scene->view = (struct view){0};
-    scene->names = (struct names){0};
+    scene->view = (struct view){};
+    scene->names = (struct names){};
     TRY(symbolize(&scene->profile, &scene->catalog, selection_detail(&selection, &scene->profile), &scene->names));
     return view_build(&scene->profile, &scene->names, &selection, &scene->messages, &scene->view);
 }

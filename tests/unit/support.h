@@ -9,7 +9,7 @@
 #include <cmocka.h>
 
 // Both free the error.
-#define assert_ok(call) check_error(call, NULL, __FILE__, __LINE__)
+#define assert_ok(call) check_error(call, nullptr, __FILE__, __LINE__)
 #define assert_fails(call, part_of_message) check_error(call, part_of_message, __FILE__, __LINE__)
 void check_error(struct error *error, const char *part_of_message, const char *file, int line);
 

@@ -21,12 +21,11 @@ static void assert_same_answer(const struct symbol *got, const struct symbol *wa
     assert_memory_equal(got, want, (symbol_alias_count(want) + 1) * sizeof *want);
 }
 
-static void a_deferred_table_answers_as_a_sealed_one(void **state)
+static void a_deferred_table_answers_as_a_sealed_one(void **)
 {
-    (void)state;
     static const uint64_t limits[] = {50, 130};
     for (uint64_t round = 0, seed = 1; round < 4000; round++) {
-        struct symtab sealed = {0}, deferred = {0};
+        struct symtab sealed = {}, deferred = {};
         for (size_t left = random_next(&seed) % 40; left; left--)
             vec_push(&sealed.symbols, random_row(&seed));
         vec_append(&deferred.symbols, sealed.symbols.at, sealed.symbols.count);
@@ -45,5 +44,5 @@ static void a_deferred_table_answers_as_a_sealed_one(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_deferred_table_answers_as_a_sealed_one)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -102,7 +102,7 @@ static void add_lines(struct session *session, struct str block)
 
 static struct error *infer_bases(struct session *session)
 {
-    SCOPED_VEC(uint64_t) addresses = {0};
+    SCOPED_VEC(uint64_t) addresses = {};
     for (size_t i = 0, named = 0; i < session->queries.count; i++) {
         if (named < session->named.count && session->named.at[named].index == i)
             named++;
@@ -112,9 +112,8 @@ static struct error *infer_bases(struct session *session)
     return catalog_infer_bases(&session->run->catalog, addresses.at, addresses.count);
 }
 
-static void place_numbers(void *context, size_t start, size_t end, unsigned worker)
+static void place_numbers(void *context, size_t start, size_t end, unsigned)
 {
-    (void)worker;
     const struct session *session = context;
     for (struct query *query = session->queries.at + start; query < session->queries.at + end; query++)
         if (!query->source && !query->problem)
@@ -135,7 +134,7 @@ static void place_queries(struct session *session)
 
 static void prepare_lines(const struct session *session, const struct source *source)
 {
-    SCOPED_VEC(uint64_t) addresses = {0};
+    SCOPED_VEC(uint64_t) addresses = {};
     vec_each (query, &session->queries)
         if (query->source == source)
             vec_push(&addresses, query_link_address(&session->answering, query));
@@ -154,7 +153,7 @@ static bool may_be_in_static(const struct module *module, uint64_t address)
 static void note_better_symbols(struct session *session)
 {
     vec_each (query, &session->queries) {
-        const struct module *module = query->source ? query->source->module : NULL;
+        const struct module *module = query->source ? query->source->module : nullptr;
         if (module && module->better_symbols &&
             may_be_in_static(module, query_link_address(&session->answering, query))) {
             messages_note(&session->run->messages, "%s: %s", module->path, module->better_symbols);
@@ -192,12 +191,12 @@ static struct error *answer_queries(struct session *session)
     run_say(session->run);
     answers_write(&session->answering, session->queries.at, session->queries.count, session->out);
     session->queries.count = session->named.count = 0;
-    return NULL;
+    return nullptr;
 }
 
 static struct error *answer_input(struct session *session)
 {
-    SCOPED(input_close_at) struct input *input = NULL;
+    SCOPED(input_close_at) struct input *input = nullptr;
     TRY(input_open("-", &input));
     if (catalog_wants_bases(&session->run->catalog)) {
         TRY(input_load(input));
@@ -214,7 +213,7 @@ static struct error *answer_input(struct session *session)
     }
     if (input->was_cut)
         messages_warn(&session->run->messages, "%s: the compressed data is cut short", input->name);
-    return NULL;
+    return nullptr;
 }
 
 static bool is_number(const char *operand)
@@ -254,8 +253,8 @@ static struct error *take_operands(struct session *session)
                               "write it as 0x401000, 401000, app.exe+0x1000, main+0x1c or 0001:00000040");
     }
     if (run->catalog.sources.count)
-        return NULL;
-    const char *first = run->operands.count ? run->operands.at[0] : NULL;
+        return nullptr;
+    const char *first = run->operands.count ? run->operands.at[0] : nullptr;
     if (first && !is_number(first) && !strpbrk(first, "+:")) // it was meant as the file, so say what is wrong with that
         return catalog_add(&run->catalog, first);
     return run_usage_error(run, "no symbols: name a program or a map with -e");
@@ -282,10 +281,10 @@ static struct error *run_addr(struct run *run)
 
 static const struct option_spec addr_options[] = {
     {"format", 0, "text|json|csv", "json is one object a line"},
-    {"explain", 0, NULL, "show how each answer was reached, or why there is none"},
-    {"return", 0, NULL, "these are return addresses: name the call before each"},
-    {"full", 0, NULL, "show whole signatures"},
-    {0},
+    {"explain", 0, nullptr, "show how each answer was reached, or why there is none"},
+    {"return", 0, nullptr, "these are return addresses: name the call before each"},
+    {"full", 0, nullptr, "show whole signatures"},
+    {},
 };
 
 const struct command addr_command = {

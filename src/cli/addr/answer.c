@@ -30,8 +30,8 @@ static void fetch_ahead(const struct answering *answering, const struct query *q
 static void resolve(const struct answering *answering, const struct query *query, struct answer *answer)
 {
     answer->query = query;
-    answer->module = query->source ? query->source->module : NULL;
-    answer->place.symbol = NULL;
+    answer->module = query->source ? query->source->module : nullptr;
+    answer->place.symbol = nullptr;
     answer->place.frames.count = 0;
     if (answer->module) {
         answer->link_address = query_link_address(answering, query);

@@ -39,7 +39,7 @@ static bool write_any_memory(const struct catalog *catalog, uint64_t address, st
 
 bool query_is_outside(const struct answering *answering, const struct query *query)
 {
-    SCOPED(out_free) struct out unused = {0};
+    SCOPED(out_free) struct out unused = {};
     return !query->source && !query->problem && !write_any_memory(answering->catalog, query->address, &unused) &&
            !catalog_is_ambiguous(answering->catalog, query->address - answering->are_returns);
 }
@@ -58,7 +58,7 @@ static bool is_padding(const struct module *module, const struct section *sectio
 {
     enum { WIDEST_PADDING = 64 };
     size_t next = vec_count_below(&module->pieces, address);
-    const struct piece *before = next ? &module->pieces.at[next - 1] : NULL;
+    const struct piece *before = next ? &module->pieces.at[next - 1] : nullptr;
     uint64_t start = MAX(section->address, before ? before->address + before->size : 0);
     uint64_t end = MIN(section->address + section->size,
                        next < module->pieces.count ? module->pieces.at[next].address : UINT64_MAX);
@@ -68,8 +68,8 @@ static bool is_padding(const struct module *module, const struct section *sectio
 void answer_write_reason(const struct answering *answering, const struct answer *answer, struct out *out)
 {
     const struct module *module = answer->module;
-    const struct section *section = module ? module_section_at(module, answer->link_address) : NULL;
-    const struct piece *piece = section ? module_piece_at(module, answer->link_address) : NULL;
+    const struct section *section = module ? module_section_at(module, answer->link_address) : nullptr;
+    const struct piece *piece = section ? module_piece_at(module, answer->link_address) : nullptr;
     if (answer->query->problem) {
         out_cstr(out, answer->query->problem);
     } else if (!module && catalog_is_ambiguous(answering->catalog, answer->query->address - answering->are_returns)) {
@@ -143,7 +143,7 @@ static void explain_gap(const struct answer *answer, struct out *out)
 {
     const struct symtab *table = &answer->module->symtab;
     struct extent gap = symtab_extent(table, answer->link_address);
-    const struct symbol *before = gap.start ? symtab_find(table, gap.start - 1) : NULL;
+    const struct symbol *before = gap.start ? symtab_find(table, gap.start - 1) : nullptr;
     const struct symbol *after = symtab_find(table, gap.end);
     if (before)
         out_printf(out, "%.*s ends before it, at 0x%" PRIx64 "\n", STR_ARG(symbol_name(before)), gap.start);

@@ -86,7 +86,7 @@ void write_csv(struct writer *writer)
 {
     const struct answer *answer = &writer->answer;
     const struct symbol *symbol = answer->place.symbol;
-    struct frame frame = answer->place.frames.count ? answer->place.frames.at[0] : (struct frame){0};
+    struct frame frame = answer->place.frames.count ? answer->place.frames.at[0] : (struct frame){};
     struct out *out = writer->out;
     if (!answer->query->problem)
         out_address(out, answer->query->address);

@@ -98,7 +98,7 @@ static void list_other_names(struct writer *writer, struct str function, struct 
     enum { MOST_SHOWN = 3 };
     const struct place *place = &writer->answer.place;
     enum name_form form = writer->answering->form, longer = MAX(form, NAME_PARAMETERS);
-    SCOPED(interner_free) struct interner names = {0};
+    SCOPED(interner_free) struct interner names = {};
     interner_add(&names, name_in_form(writer, function, form));
     interner_add(&names, name_in_form(writer, symbol_name(place_lines_symbol(place)), longer));
     size_t count = 0, most = writer->answering->explains ? SIZE_MAX : MOST_SHOWN;

@@ -16,7 +16,7 @@ static void read_question(struct symbolizer *symbolizer, struct str line, struct
     struct str rest = line;
     if (scan_hex(&rest, &question->address) && (!rest.size || is_digit(line.at[0]) || is_blank(rest.at[0]))) {
         question->link_address = question->address + (settings->section ? settings->section->address : -source->bias);
-        question->source = !settings->section || question->address < settings->section->size ? source : NULL;
+        question->source = !settings->section || question->address < settings->section->size ? source : nullptr;
     } else if (symbolizer_find(source->module, line, &question->link_address)) {
         question->address = question->link_address + source->bias;
         question->source = source;
@@ -74,7 +74,7 @@ static struct error *run_addr2line(struct run *run)
     bool is_done;
     TRY(symbolizer_parse(run, &words, &is_done));
     if (is_done)
-        return NULL;
+        return nullptr;
     const char *file = run_option(run, "exe"), *section = run_option(run, "section");
     TRY(error_hint(catalog_add(&run->catalog, file ? file : "a.out"), "name the program or its map with -e FILE"));
     const struct source *source = run->catalog.sources.at[0];
@@ -82,7 +82,7 @@ static struct error *run_addr2line(struct run *run)
         return error_hint(error_new(ERROR_USAGE, "addr2line cannot infer a base"), "use `hotsym addr -e %s`", file);
     struct settings settings = {
         source,
-        section ? module_section_named(source->module, section) : NULL,
+        section ? module_section_named(source->module, section) : nullptr,
         .digits = source->module->word_size == 4 ? 8 : 16,
         .addresses = run_option(run, "addresses"),
         .functions = run_option(run, "functions"),
@@ -98,22 +98,22 @@ static struct error *run_addr2line(struct run *run)
 
 static const struct option_spec addr2line_options[] = {
     {"exe", 'e', "FILE[@BASE]", "the program, library, PDB or linker map; a.out by default"},
-    {"addresses", 'a', NULL, "show each address before its answer"},
-    {"functions", 'f', NULL, "show function names"},
-    {"inlines", 'i', NULL, "show the callers of inlined code too"},
+    {"addresses", 'a', nullptr, "show each address before its answer"},
+    {"functions", 'f', nullptr, "show function names"},
+    {"inlines", 'i', nullptr, "show the callers of inlined code too"},
     {"demangle", 'C', "[=STYLE]", "demangle names; the style is recognised, whichever is given"},
-    {"pretty-print", 'p', NULL, "put each frame on one line"},
-    {"basenames", 's', NULL, "leave out folders"},
+    {"pretty-print", 'p', nullptr, "put each frame on one line"},
+    {"basenames", 's', nullptr, "leave out folders"},
     {"section", 'j', "NAME", "addresses are offsets into this section"},
-    {"version", 'v', NULL, "show the version"},
-    {"version", 'V', NULL, NULL},
-    {"help", 'H', NULL, NULL},
-    {"target", 'b', "NAME", NULL},
-    {"recurse-limit", 'R', NULL, NULL},
-    {"recursion-limit", 0, NULL, NULL},
-    {"no-recurse-limit", 'r', NULL, NULL},
-    {"no-recursion-limit", 0, NULL, NULL},
-    {0},
+    {"version", 'v', nullptr, "show the version"},
+    {"version", 'V', nullptr, nullptr},
+    {"help", 'H', nullptr, nullptr},
+    {"target", 'b', "NAME", nullptr},
+    {"recurse-limit", 'R', nullptr, nullptr},
+    {"recursion-limit", 0, nullptr, nullptr},
+    {"no-recurse-limit", 'r', nullptr, nullptr},
+    {"no-recursion-limit", 0, nullptr, nullptr},
+    {},
 };
 
 const struct command addr2line_tool = {

@@ -54,7 +54,7 @@ static struct error *run_dprof(struct run *run)
         out_cstr(out, " times\n");
     }
     write_flat_profile(&study.view, out);
-    return NULL;
+    return nullptr;
 }
 
 static bool size_key(const void *symbols, uint32_t index, unsigned level, uint64_t *key)
@@ -85,7 +85,7 @@ static struct error *run_esize(struct run *run)
         out_unsigned(out, symbol->size);
         out_byte(out, '\n');
     }
-    return NULL;
+    return nullptr;
 }
 
 const struct command dprof_tool = {

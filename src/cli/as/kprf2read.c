@@ -4,9 +4,9 @@
 #include "writers/html/report.h"
 
 static const struct option_spec kprf2read_options[] = {
-    {"dump", 'd', NULL, "list the records of the files that follow; the default"},
-    {"report", 'r', NULL, "write the page of `hotsym report` for the files that follow"},
-    {0},
+    {"dump", 'd', nullptr, "list the records of the files that follow; the default"},
+    {"report", 'r', nullptr, "write the page of `hotsym report` for the files that follow"},
+    {},
 };
 
 // Paths are in a code page that the file does not name, so only a terminal gets them changed.
@@ -109,7 +109,7 @@ static struct error *study_data_set(struct run *run, const struct input *input, 
     vec_each (source, &run->catalog.sources)
         (*source)->is_used = false; // each file is matched to its symbols afresh
     TRY(input_open_memory(input->name, input->window, &copy));
-    TRY(loader_add_input(&loader, copy, NULL));
+    TRY(loader_add_input(&loader, copy, nullptr));
     TRY(study_read_run(study, &loader));
     return study_view(study, &run->catalog);
 }
@@ -117,7 +117,7 @@ static struct error *study_data_set(struct run *run, const struct input *input, 
 // A browser would show only the first of several pages in one file, so each gets a frame of its own.
 static void write_framed_report(const struct report *report, struct out *out)
 {
-    SCOPED(out_free) struct out page = {0};
+    SCOPED(out_free) struct out page = {};
     report_write(report, &page);
     out_cstr(out, "<meta charset=\"utf-8\">\n<iframe title=\"Report\" style=\"width: 100%; height: 95vh\" "
                   "srcdoc=\"<base href='about:srcdoc'>");
@@ -132,9 +132,9 @@ static void write_framed_report(const struct report *report, struct out *out)
 
 static struct error *write_file(struct run *run, const char *path, bool as_report, bool is_framed, struct out *out)
 {
-    SCOPED(input_close_at) struct input *input = NULL;
-    SCOPED(kprf_deinit) struct kprf_data_set set = {0};
-    SCOPED(study_deinit) struct study study = {0};
+    SCOPED(input_close_at) struct input *input = nullptr;
+    SCOPED(kprf_deinit) struct kprf_data_set set = {};
+    SCOPED(study_deinit) struct study study = {};
     TRY(error_context(input_open(path, &input), "%s", path));
     TRY(error_context(input_load(input), "%s", input->name));
     TRY(error_context(kprf_parse(input->window, &set), "%s", input->name));
@@ -145,7 +145,7 @@ static struct error *write_file(struct run *run, const char *path, bool as_repor
         (is_framed ? write_framed_report : report_write)(&(struct report){&study.view, &run->messages}, out);
     else
         write_dump(&set, &study, out);
-    return NULL;
+    return nullptr;
 }
 
 static bool wants_report(const struct run *run, size_t operand)
@@ -169,7 +169,7 @@ static struct error *run_kprf2read(struct run *run)
     TRY(run_output(run, OUTPUT_STREAM, &out));
     for (size_t i = 0; i < run->operands.count; i++)
         TRY(write_file(run, run->operands.at[i], wants_report(run, i), reports > 1, out));
-    return NULL;
+    return nullptr;
 }
 
 const struct command kprf2read_tool = {

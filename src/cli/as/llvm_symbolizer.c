@@ -7,7 +7,7 @@ static struct error *add_module(struct catalog *catalog, struct str name, const 
 {
     if (str_strip_prefix(&name, "BUILDID:")) {
         *source = catalog_search(catalog, &(struct wanted){.identity = identity_from_hex(IDENTITY_BUILD_ID, name)});
-        return *source ? NULL : error_new(ERROR_IO, "no file has the build ID %.*s", STR_ARG(name));
+        return *source ? nullptr : error_new(ERROR_IO, "no file has the build ID %.*s", STR_ARG(name));
     }
     str_strip_prefix(&name, "FILE:");
     AUTO_FREE char *argument = memory_printf("%.*s", STR_ARG(name));
@@ -16,9 +16,9 @@ static struct error *add_module(struct catalog *catalog, struct str name, const 
         return error_new(ERROR_USAGE, "llvm-symbolizer cannot infer a base; use `hotsym addr -e %s`", argument);
     struct input *input;
     TRY(error_context(input_open_regular(parts.path, &input), "%s", parts.path));
-    TRY(catalog_add_input(catalog, input, NULL, &parts));
+    TRY(catalog_add_input(catalog, input, nullptr, &parts));
     *source = *vec_last(&catalog->sources);
-    return NULL;
+    return nullptr;
 }
 
 // A module that cannot be read draws one warning, and its questions still get answers, for the client is waiting.
@@ -27,7 +27,7 @@ static struct opened_module open_module(struct symbolizer *symbolizer, struct st
     struct llvm_settings *settings = symbolizer->settings;
     uint32_t index = interner_add(&settings->module_names, name);
     if (index == settings->modules.count) {
-        struct opened_module module = {0};
+        struct opened_module module = {};
         struct error *error = add_module(&symbolizer->run->catalog, name, &module.source);
         if (error)
             module.problem = arena_copy(&settings->module_names.arena, str_of(error->message)).at;
@@ -80,7 +80,7 @@ static void read_question(struct symbolizer *symbolizer, struct str line, struct
 static void respell(char **word)
 {
     struct str text = str_of(*word);
-    char *fresh = NULL;
+    char *fresh = nullptr;
     if (str_strip_prefix(&text, "-e=") || str_strip_prefix(&text, "-f="))
         fresh = memory_printf("--%s=%.*s", (*word)[1] == 'e' ? "obj" : "functions", STR_ARG(text));
     else if (str_starts(text, "-demangle") || str_starts(text, "-inlin") || str_starts(text, "-functions") ||
@@ -117,7 +117,7 @@ static struct error *take_option(struct symbolizer *symbolizer, struct str name,
         settings->functions = !strcmp(value, "none")    ? FUNCTIONS_NONE
                               : !strcmp(value, "short") ? FUNCTIONS_SHORT
                                                         : FUNCTIONS_LINKAGE;
-    return NULL;
+    return nullptr;
 }
 
 static struct error *serve(struct symbolizer *symbolizer)
@@ -131,7 +131,7 @@ static struct error *serve(struct symbolizer *symbolizer)
     out_cstr(out, "[");
     TRY(symbolizer_serve(symbolizer));
     out_cstr(out, "]\n");
-    return NULL;
+    return nullptr;
 }
 
 static void settings_deinit(struct llvm_settings *settings)
@@ -148,7 +148,7 @@ static struct error *run_llvm_symbolizer(struct run *run)
     bool is_done;
     TRY(symbolizer_parse(run, &words, &is_done));
     if (is_done)
-        return NULL;
+        return nullptr;
     SCOPED(settings_deinit) struct llvm_settings settings = {
         .style = run_choice(run, "output-style", OUTPUT_LLVM),
         .addresses = run_option(run, "addresses") || run_option(run, "print-address"),
@@ -174,36 +174,36 @@ static struct error *run_llvm_symbolizer(struct run *run)
 
 static const struct option_spec llvm_options[] = {
     {"obj", 'e', "FILE[@BASE]", "the program, library, PDB or linker map; without it, each question names one"},
-    {"exe", 0, "FILE", NULL},
+    {"exe", 0, "FILE", nullptr},
     {"build-id", 0, "HEX", "find the program by its build ID instead"},
-    {"addresses", 'a', NULL, "show each address before its answer"},
-    {"print-address", 0, NULL, NULL},
+    {"addresses", 'a', nullptr, "show each address before its answer"},
+    {"print-address", 0, nullptr, nullptr},
     {"functions", 'f', "[=KIND]", "which names to show: linkage, short or none"},
-    {"no-inlines", 0, NULL, "leave out the callers of inlined code"},
-    {"inlines", 'i', NULL, NULL},
-    {"inlining", 0, "[=BOOL]", NULL},
-    {"no-demangle", 0, NULL, "show names as the linker has them"},
-    {"demangle", 'C', "[=BOOL]", NULL},
+    {"no-inlines", 0, nullptr, "leave out the callers of inlined code"},
+    {"inlines", 'i', nullptr, nullptr},
+    {"inlining", 0, "[=BOOL]", nullptr},
+    {"no-demangle", 0, nullptr, "show names as the linker has them"},
+    {"demangle", 'C', "[=BOOL]", nullptr},
     {"output-style", 0, "LLVM|GNU|JSON", "how to write the answers"},
-    {"pretty-print", 'p', NULL, "put each frame on one line"},
-    {"verbose", 0, NULL, "put each fact on a line of its own"},
-    {"basenames", 's', NULL, "leave out folders"},
-    {"relativenames", 0, NULL, "leave out the folder in which the compiler ran"},
+    {"pretty-print", 'p', nullptr, "put each frame on one line"},
+    {"verbose", 0, nullptr, "put each fact on a line of its own"},
+    {"basenames", 's', nullptr, "leave out folders"},
+    {"relativenames", 0, nullptr, "leave out the folder in which the compiler ran"},
     {"print-source-context-lines", 0, "N", "show N lines of source around each place"},
-    {"relative-address", 0, NULL, "addresses are offsets from the start of the image"},
+    {"relative-address", 0, nullptr, "addresses are offsets from the start of the image"},
     {"adjust-vma", 0, "OFFSET", "the program's addresses are this much higher"},
-    {"no-untag-addresses", 0, NULL, "keep the top byte of AArch64 addresses"},
+    {"no-untag-addresses", 0, nullptr, "keep the top byte of AArch64 addresses"},
     {"debug-file-directory", 0, "DIR", "look here for debug files; may repeat"},
-    {"fallback-debug-path", 0, "DIR", NULL},
-    {"dsym-hint", 0, "DIR", NULL},
-    {"dwp", 0, "FILE", NULL},
-    {"default-arch", 0, "NAME", NULL},
-    {"cache-size", 0, "N", NULL},
-    {"use-symbol-table", 0, "[=BOOL]", NULL},
-    {"color", 0, "[=WHEN]", NULL},
-    {"no-debuginfod", 0, NULL, NULL},
-    {"version", 'v', NULL, "show the version"},
-    {0},
+    {"fallback-debug-path", 0, "DIR", nullptr},
+    {"dsym-hint", 0, "DIR", nullptr},
+    {"dwp", 0, "FILE", nullptr},
+    {"default-arch", 0, "NAME", nullptr},
+    {"cache-size", 0, "N", nullptr},
+    {"use-symbol-table", 0, "[=BOOL]", nullptr},
+    {"color", 0, "[=WHEN]", nullptr},
+    {"no-debuginfod", 0, nullptr, nullptr},
+    {"version", 'v', nullptr, "show the version"},
+    {},
 };
 
 const struct command llvm_symbolizer_tool = {

@@ -46,7 +46,7 @@ static struct frame frame_at(const struct answer *answer, size_t index)
 {
     const struct place *place = &answer->answerer->place;
     if (!place->frames.count)
-        return (struct frame){0};
+        return (struct frame){};
     struct frame frame = place->frames.at[index];
     if (answer->settings->functions == FUNCTIONS_NONE)
         frame.function = STR("");
@@ -71,17 +71,17 @@ static void write_number(struct out *out, const char *before, uint64_t number)
 // The symbol of a frame that is a real function; or null.
 static const struct symbol *frame_symbol(const struct answer *answer, size_t index)
 {
-    return index + 1 == frame_count(answer) ? answer->answerer->place.symbol : NULL;
+    return index + 1 == frame_count(answer) ? answer->answerer->place.symbol : nullptr;
 }
 
 static void write_context(const struct answer *answer, const struct frame *frame)
 {
     uint64_t count = answer->settings->context_lines, first = frame->line - MIN(count / 2, frame->line - UINT64_C(1));
-    SCOPED(source_text_close) struct source_text text = {0};
-    if (!frame->line || !source_text_open(&(struct source_map){0}, frame->file, &text))
+    SCOPED(source_text_close) struct source_text text = {};
+    if (!frame->line || !source_text_open(&(struct source_map){}, frame->file, &text))
         return;
     uint64_t last = MIN(range_end(first, count - 1), text.lines.count);
-    int width = snprintf(NULL, 0, "%" PRIu64, last);
+    int width = snprintf(nullptr, 0, "%" PRIu64, last);
     for (uint64_t number = first; number <= last; number++) {
         out_printf(answer->out, "%*" PRIu64 " %c: ", width, number, number == frame->line ? '>' : ' ');
         for (struct str rest = text.lines.at[number - 1]; rest.size;) {
@@ -149,7 +149,7 @@ static struct datum datum_of(const struct answer *answer)
     const struct symbol *symbol = answer->answerer->place.symbol;
     const struct question *question = answer->question;
     if (!symbol)
-        return (struct datum){0};
+        return (struct datum){};
     return (struct datum){symbolizer_name(answer->symbolizer, question, symbol_name(symbol), answer->answerer),
                           symbol->address + question->source->bias + answer->settings->adjustment, symbol->size};
 }
@@ -157,7 +157,7 @@ static struct datum datum_of(const struct answer *answer)
 static void write_definition(const struct answer *answer)
 {
     const struct symbol *symbol = answer->answerer->place.symbol;
-    struct frame frame = symbol ? module_data_definition(answer->question->source->module, symbol) : (struct frame){0};
+    struct frame frame = symbol ? module_data_definition(answer->question->source->module, symbol) : (struct frame){};
     if (frame.line) {
         symbolizer_write(answer->out, shown_path(answer, frame.file));
         write_number(answer->out, ":", frame.line);

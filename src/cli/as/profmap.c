@@ -5,7 +5,7 @@
 static void write_report(const struct run *run, const char *new_path, struct out *out)
 {
     const struct source *source = run->catalog.sources.at[0];
-    const struct section *code = NULL;
+    const struct section *code = nullptr;
     vec_each (section, &source->module->sections)
         code = !code && section->flags & SECTION_CODE ? section : code;
     out_printf(out, "Old log: %s, map: %s, creating new log %s\nReading map \n", run->operands.at[0],
@@ -29,7 +29,7 @@ static struct error *run_profmap(struct run *run)
     struct out *out;
     TRY(run_output(run, OUTPUT_STREAM, &out));
     write_report(run, new_path, out);
-    return NULL;
+    return nullptr;
 }
 
 const struct command profmap_tool = {

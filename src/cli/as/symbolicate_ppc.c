@@ -25,7 +25,7 @@ static struct error *run_symbolicate_ppc(struct run *run)
     if (run->operands.count != 1)
         return run_usage_error(run, "name one symbol map");
     TRY(open_map(run, run->operands.at[0]));
-    return run_filter_logs(run, FILTER_DOLPHIN, NULL, 0, NULL);
+    return run_filter_logs(run, FILTER_DOLPHIN, nullptr, 0, nullptr);
 }
 
 const struct command symbolicate_ppc_tool = {

@@ -14,10 +14,10 @@ enum { AHEAD = 8 }; // a batch is read and written out of order, so its memory i
 
 struct words words_of_run(const struct run *run)
 {
-    SCOPED_VEC(char *) line = {0};
+    SCOPED_VEC(char *) line = {};
     vec_push(&line, "");
     vec_append(&line, (char *const *)run->operands.at, run->operands.count);
-    int count = (int)vec_push(&line, NULL);
+    int count = (int)vec_push(&line, nullptr);
     char **words = line.at;
     expandargv(&count, &words);
     return (struct words){words == line.at ? dupargv(words) : words, count};
@@ -35,14 +35,14 @@ struct error *symbolizer_parse(struct run *run, const struct words *words, bool 
     TRY(run_parse(run, words->count - 1, words->at + 1));
     *is_done = run_option(run, "help") || run_option(run, "version");
     if (!*is_done)
-        return NULL;
+        return nullptr;
     struct out *out;
     TRY(run_output(run, OUTPUT_STREAM, &out));
     if (run_option(run, "help"))
         help_write_command(run->command, out);
     else
         out_printf(out, "%s (hotsym) " HOTSYM_VERSION "\n", run->command->name);
-    return NULL;
+    return nullptr;
 }
 
 bool parse_c_number(struct str text, uint64_t *value)
@@ -63,7 +63,7 @@ bool symbolizer_find(const struct module *module, struct str text, uint64_t *lin
     if (parse_c_number(str_trim(str_drop(text, plus == NOT_FOUND ? plus : plus + 1)), &offset))
         text = str_trim(str_take(text, plus));
     bool may_be_name = text.size && text.at[0] != ',' && !is_digit(text.at[0]); // perf ends each question with a comma
-    const struct symbol *symbol = may_be_name ? symtab_next_named(&module->symtab, text, NULL) : NULL;
+    const struct symbol *symbol = may_be_name ? symtab_next_named(&module->symtab, text, nullptr) : nullptr;
     *link_address = symbol ? symbol->address + offset : 0;
     return symbol;
 }
@@ -121,7 +121,7 @@ static void answer_some(void *context, size_t start, size_t end, unsigned worker
         __builtin_prefetch(&symbolizer->questions.at[later]);
         __builtin_prefetch(&symbolizer->questions.at[later].source);
         __builtin_prefetch(&batch->answers[later], 1);
-        answerer.place.symbol = NULL;
+        answerer.place.symbol = nullptr;
         answerer.place.frames.count = 0;
         if (question->source)
             resolve(question, &answerer.place);
@@ -171,20 +171,20 @@ static void answer_all(struct symbolizer *symbolizer)
 
 static void ask(struct symbolizer *symbolizer, struct str line)
 {
-    struct question question = {0};
+    struct question question = {};
     symbolizer->read(symbolizer, str_trim(line), &question);
     vec_push(&symbolizer->questions, question);
 }
 
 static struct error *answer_input(struct symbolizer *symbolizer)
 {
-    SCOPED(input_close_at) struct input *input = NULL;
+    SCOPED(input_close_at) struct input *input = nullptr;
     TRY(input_open("-", &input));
     for (;;) {
         struct str block;
         TRY(lines_arrived(input, BATCH_BYTES, symbolizer->out, &block));
         if (!block.size)
-            return NULL;
+            return nullptr;
         for (struct str line; scan_line(&block, &line);)
             ask(symbolizer, line);
         answer_all(symbolizer);
@@ -197,7 +197,7 @@ struct error *symbolizer_serve(struct symbolizer *symbolizer)
     symbolizer->answerers = NEW(struct answerer, MOST_WORKERS);
     vec_each (operand, &symbolizer->run->operands)
         ask(symbolizer, str_of(*operand));
-    struct error *error = NULL;
+    struct error *error = nullptr;
     if (symbolizer->questions.count)
         answer_all(symbolizer);
     else

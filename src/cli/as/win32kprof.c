@@ -7,10 +7,10 @@ static const struct option_spec win32kprof_options[] = {
     {"map", 'm', "FILE", "the linker map, or any other source of symbols"},
     {"base", 'b', "HEX", "the run-time address of section 1, instead of inferring it"},
     {"align", 'a', "N", "round an inferred base down to a multiple of this; 16 unless given"},
-    {"verbose", 'v', NULL, "list the entries and exits; given twice, with their addresses"},
+    {"verbose", 'v', nullptr, "list the entries and exits; given twice, with their addresses"},
     {"hook-cost", 0, "N", "deduct this many ticks for each hook, instead of 96"},
-    {"version", 0, NULL, "show the version"},
-    {0},
+    {"version", 0, nullptr, "show the version"},
+    {},
 };
 
 struct event_listing {
@@ -35,7 +35,7 @@ static struct str site_name(struct event_listing *listing, uint32_t index)
         return *name;
     const struct site *site = &listing->profile->sites.at[index];
     const struct source *source = listing->profile->images.at[site->image].source;
-    const struct symbol *function = source ? module_code_at(source->module, site->address) : NULL;
+    const struct symbol *function = source ? module_code_at(source->module, site->address) : nullptr;
     return *name = function ? demangle(&listing->arena, symbol_name(function), source->module->naming, NAME_SHORT)
                             : arena_printf(&listing->arena, "0x%" PRIx64, site->address);
 }
@@ -80,7 +80,7 @@ static struct error *take_alignment(const struct run *run, uint32_t *alignment)
     if (!is_number || value < 8 || value > UINT32_MAX || value & (value - 1))
         return run_usage_error(run, "--align needs a power of two from 8 up, not '%s'", text);
     *alignment = value;
-    return NULL;
+    return nullptr;
 }
 
 // The script knew only the offsets within sections, so its base is that of section 1, not of the image.
@@ -92,7 +92,7 @@ static struct error *open_map(struct run *run)
         return run_usage_error(run, "--base needs a hexadecimal address, not '%s'", text);
     if (!map) {
         messages_warn(&run->messages, "functions go by their addresses; -m MAP would name them");
-        return NULL;
+        return nullptr;
     }
     run->catalog.search.symbols_only = true;
     TRY(catalog_add(&run->catalog, map));
@@ -103,7 +103,7 @@ static struct error *open_map(struct run *run)
         source->base_kind = BASE_GIVEN;
         source->bias = base - linked_at;
     }
-    return NULL;
+    return nullptr;
 }
 
 // A call that never returned is listed only if it holds time.
@@ -127,24 +127,24 @@ static struct error *run_win32kprof(struct run *run)
     TRY(run_output(run, OUTPUT_STREAM, &listing.out));
     if (run_option(run, "version")) {
         out_cstr(listing.out, "hotsym " HOTSYM_VERSION "\n");
-        return NULL;
+        return nullptr;
     }
     if (!run->operands.count)
         return run_usage_error(run, "name a trace");
     vec_each (option, &run->options)
         listing.verbosity += option->spec->letter == 'v';
-    struct trace_tuning tuning = {0, .has_fixed_cost = true, listing.verbosity ? list_event : NULL, &listing};
+    struct trace_tuning tuning = {0, .has_fixed_cost = true, listing.verbosity ? list_event : nullptr, &listing};
     TRY(take_alignment(run, &tuning.alignment));
     TRY(study_take_options(run, &study));
     study.options.from = "enter-exit";
     study.options.trace_tuning = &tuning;
-    study.options.progress = listing.verbosity ? NULL : study.options.progress;
+    study.options.progress = listing.verbosity ? nullptr : study.options.progress;
     TRY(open_map(run));
     TRY(study_read(&study, &run->catalog, run->operands.at, run->operands.count));
     TRY(study_view(&study, &run->catalog));
-    run_progress(run, NULL, 0, 0);
+    run_progress(run, nullptr, 0, 0);
     write_flat_profile(&study.view, listing.out);
-    return NULL;
+    return nullptr;
 }
 
 const struct command win32kprof_tool = {

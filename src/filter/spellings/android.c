@@ -36,8 +36,8 @@ static bool read_frame(struct cue *cue)
         return false;
     struct str path = without_end_colors(scan_word(&rest));
     rest = str_between(str_end(path), str_end(cue->after));
-    struct identity identity = {0};
-    struct function_claim function = {0};
+    struct identity identity = {};
+    struct function_claim function = {};
     while (!scan_build_id(&rest, &identity) && scan_group(&rest, &group))
         take_function(group, &function);
     path = str_drop(path, str_find_last_byte(path, '!') + 1); // a library inside a package

@@ -71,7 +71,7 @@ static bool read_exception_frame(struct cue *cue)
     if (!(str_ends(cue->before, "(") || str_contains(cue->before, "(0x")) ||
         !str_contains(cue_previous_line(cue), "Last Exception Backtrace:"))
         return false;
-    return !learn_later_images(cue) || cue_note(cue, cue->after.at, cue_mention(cue, NULL, cue->value, true));
+    return !learn_later_images(cue) || cue_note(cue, cue->after.at, cue_mention(cue, nullptr, cue->value, true));
 }
 
 const struct recogniser apple_exception = {
@@ -111,12 +111,12 @@ static bool read_frame(struct cue *cue)
         return true;
     bool is_unnamed = (parse_hex(symbol, &base) && base + offset == cue->value) ||
                       (str_equal(symbol, name) && (cue->value - offset) % PAGE_BYTES == 0);
-    struct mention mention = cue_mention(cue, NULL, cue->value, number);
+    struct mention mention = cue_mention(cue, nullptr, cue->value, number);
     const struct mapping *mapping = target_mapping_at(&cue->log->target, cue->value);
     if (is_unnamed) {
         bool is_listed = mapping && mapping->start == cue->value - offset && mapping->origin == FROM_IMAGE;
-        mention.position = (struct position){is_listed ? mapping->binary : target_binary(&cue->log->target, name, NULL),
-                                             FROM_IMAGE, offset};
+        mention.position = (struct position){
+            is_listed ? mapping->binary : target_binary(&cue->log->target, name, nullptr), FROM_IMAGE, offset};
         mention.has_run_address = !is_listed;
         mention.run_address = cue->value;
     } else if (!without_end_gap(rest).size || note_length(rest)) { // an inlined call counts from its own start

@@ -37,14 +37,14 @@ static bool place_by_later_header(struct cue *cue)
     if (has_base)
         cue->log->memory.clr = CLR_PLACED;
     else if (cue_look_ahead(cue, HEADER_SEARCH_BYTES, &text))
-        place(cue->log, find_header(text, &address) ? &address : NULL);
+        place(cue->log, find_header(text, &address) ? &address : nullptr);
     return !cue->log->wanted;
 }
 
 // The CLR Profiler ends a name at a blank outside <...>.
 static void write_readable(struct out *out, const struct module *module, const struct symbol *symbol)
 {
-    SCOPED(arena_free) struct arena arena = {0};
+    SCOPED(arena_free) struct arena arena = {};
     struct str name = demangle(&arena, symbol_name(symbol), module->naming, NAME_SHORT);
     size_t depth = 0;
     for (size_t i = 0; i < name.size; i++)
@@ -63,8 +63,9 @@ static void write_readable(struct out *out, const struct module *module, const s
 
 static void write_function(struct log *log, struct str replaced, uint64_t address)
 {
-    const struct source *source = log->memory.clr == CLR_PLACED ? catalog_at(log->target.catalog, address - 1) : NULL;
-    const struct symbol *symbol = source ? module_code_at(source->module, address - 1 - source->bias) : NULL;
+    const struct source *source =
+        log->memory.clr == CLR_PLACED ? catalog_at(log->target.catalog, address - 1) : nullptr;
+    const struct symbol *symbol = source ? module_code_at(source->module, address - 1 - source->bias) : nullptr;
     if (!symbol) {
         if (log->strays)
             numbering_add(log->strays, address - 1);

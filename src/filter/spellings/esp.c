@@ -11,17 +11,17 @@ enum { REPORT_BYTES = 16 << 10, LEAST_HASH_DIGITS = 8, CALL_BYTES = 3, WORD_BYTE
 // The application, and not the bootloader or the ROM beside it.
 static const struct source *application(struct target *target)
 {
-    const struct source *only = NULL;
+    const struct source *only = nullptr;
     size_t count = 0;
     vec_each (entry, &target->catalog->sources) {
         if (!(*entry)->is_given || !str_starts((*entry)->module->input->window, ELFMAG))
             continue;
-        if (symtab_next_named(&(*entry)->module->symtab, STR("esp_app_desc"), NULL))
+        if (symtab_next_named(&(*entry)->module->symtab, STR("esp_app_desc"), nullptr))
             return *entry;
         only = *entry;
         count++;
     }
-    return count == 1 && !str_contains(only->module->name, "bootloader") ? only : NULL;
+    return count == 1 && !str_contains(only->module->name, "bootloader") ? only : nullptr;
 }
 
 static void check_hash(struct log *log, struct str text)
@@ -102,12 +102,12 @@ static bool read_backtrace(struct cue *cue)
         return true;
     for (bool is_first = true; scan_pair(&rest, &address); is_first = false) {
         bool is_fault = is_first && address + CALL_BYTES == memory->program_counter;
-        cue_note(cue, rest.at, cue_mention(cue, NULL, is_fault ? memory->program_counter : address, !is_fault));
+        cue_note(cue, rest.at, cue_mention(cue, nullptr, is_fault ? memory->program_counter : address, !is_fault));
         rest = str_drop(line, (size_t)(cue->log->resume - line.at));
     }
     return true;
 }
 
 const struct recogniser esp_backtrace = {
-    read_backtrace, PREFIXED, NULL, ":", .origin = FROM_PROCESS, .top = ROLE_EXACT, .caller = ROLE_ADJUSTED,
+    read_backtrace, PREFIXED, nullptr, ":", .origin = FROM_PROCESS, .top = ROLE_EXACT, .caller = ROLE_ADJUSTED,
 };

@@ -2,9 +2,8 @@
 // need nothing.
 #include "filter/spellings/spellings.h"
 
-static void write_gdb_name(const struct cue *cue, const struct spot *spot, const struct frame *frame, struct out *out)
+static void write_gdb_name(const struct cue *cue, const struct spot *, const struct frame *frame, struct out *out)
 {
-    (void)spot;
     struct str rest = str_drop(cue->after, str_find(cue->after, "??") + 2);
     out_str(out, frame->function);
     out_str(out, str_take(rest, str_find_byte(rest, ')') + 1));
@@ -18,7 +17,7 @@ static void write_gdb_name(const struct cue *cue, const struct spot *spot, const
 static void place_as_under_gdb(struct target *target, uint64_t address)
 {
     static const uint64_t bases[] = {0x555555554000, 0xaaaaaaaa0000, 0x56555000};
-    struct source *program = NULL;
+    struct source *program = nullptr;
     vec_each (entry, &target->catalog->sources) {
         const struct module *module = (*entry)->module;
         if (!(*entry)->is_given || !module_section_named(module, ".interp") || path_is_library(module->name))
@@ -51,7 +50,7 @@ static bool read_gdb_frame(struct cue *cue, struct str rest, bool is_caller)
     scan_gap(&path);
     str_strip_prefix(&path, "target:");
     struct binary *binary =
-        path.size && !target_binary_at(target, cue->value) ? target_binary(target, path, NULL) : NULL;
+        path.size && !target_binary_at(target, cue->value) ? target_binary(target, path, nullptr) : nullptr;
     struct mention mention = cue_mention(cue, binary, cue->value, is_caller);
     if (is_unnamed)
         return cue_write_frames(cue, str_take(rest, close + 1), log_name(cue->log, mention), write_gdb_name);
@@ -84,7 +83,7 @@ static bool read_numbered_frame(struct cue *cue)
         return true; // its module comes next
     if (!target_binary_at(&cue->log->target, cue->value - is_caller) && !cue_seek_load_address(cue, cue->value))
         return true;
-    struct mention mention = cue_mention(cue, NULL, cue->value, is_caller);
+    struct mention mention = cue_mention(cue, nullptr, cue->value, is_caller);
     mention.role = is_caller ? mention.role : ROLE_UNSURE;
     mention.need = without_end_gap(rest).size && !str_contains(rest, "unknown") ? MAY_BE_DATA : NEEDS_NAME;
     return cue_note(cue, cue->after.at, mention);
@@ -97,10 +96,9 @@ const struct recogniser numbered_frame = {
 #define RUST_NO_NAME "<unknown>"
 
 // The place goes on a line of its own, as Rust has it.
-static void write_rust_name(const struct cue *cue, const struct spot *spot, const struct frame *frame, struct out *out)
+static void write_rust_name(const struct cue *cue, const struct spot *, const struct frame *frame, struct out *out)
 {
     enum { INDENT = 31 };
-    (void)spot;
     out_str(out, frame->function);
     if (frame->file.size) {
         out_cstr(out, cue_line_end(cue));
@@ -121,7 +119,7 @@ static bool read_rust_frame(struct cue *cue)
         return cue_skip_line(cue);
     if (!target_binary_at(&cue->log->target, cue->value - 1) && !cue_seek_load_address(cue, cue->value))
         return true;
-    const struct spot *spot = log_name(cue->log, cue_mention(cue, NULL, cue->value, true));
+    const struct spot *spot = log_name(cue->log, cue_mention(cue, nullptr, cue->value, true));
     return cue_write_frames(cue, str_take(rest, strlen(RUST_NO_NAME)), spot, write_rust_name);
 }
 

@@ -25,7 +25,7 @@ static struct str last_path(struct str text)
 
 static struct glibc_line parse_line(struct str text)
 {
-    struct glibc_line line = {0};
+    struct glibc_line line = {};
     struct str rest = text;
     str_strip_suffix(&rest, " ");
     size_t open = str_find_last_byte(rest, '(');
@@ -44,7 +44,7 @@ static void rebuild_address(struct cue *cue, const struct glibc_line *line, stru
 {
     struct target *target = &cue->log->target;
     const struct source *source = target_source(target, mention->position.binary);
-    const struct symbol *first = source ? target_next_named(target, source, line->name, NULL) : NULL;
+    const struct symbol *first = source ? target_next_named(target, source, line->name, nullptr) : nullptr;
     for (const struct symbol *symbol = first; symbol; symbol = target_next_named(target, source, line->name, symbol)) {
         uint64_t link = symbol->address + line->offset;
         link += source->module->machine == MACHINE_ARM && (cue->value - link) % 2; // its symbol has the Thumb bit
@@ -115,7 +115,7 @@ static bool read_frame(struct cue *cue)
                                                               : str_find_byte(line.path, '/') != NOT_FOUND);
     if (!has_module && without_end_gap(after).size && !note_length(after))
         return false;
-    struct binary *binary = has_module ? target_program_or_library(&log->target, line.path, NULL) : NULL;
+    struct binary *binary = has_module ? target_program_or_library(&log->target, line.path, nullptr) : nullptr;
     if (!cue_check_build(cue, binary))
         return true;
     if (starts_backtrace(cue))

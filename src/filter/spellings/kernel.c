@@ -24,12 +24,12 @@ static const struct symbol *inner_label(const struct source *source, struct str 
     vec_each (label, &source->module->symtab.inner_labels)
         if (str_equal(symbol_name(label), name))
             return label;
-    return NULL;
+    return nullptr;
 }
 
 static bool has_symbol(struct target *target, const struct source *source, struct str name)
 {
-    return target_next_named(target, source, name, NULL) || inner_label(source, name);
+    return target_next_named(target, source, name, nullptr) || inner_label(source, name);
 }
 
 // The kernel calls snd-hda.ko snd_hda.
@@ -50,12 +50,12 @@ static struct binary *binary_of_module(struct target *target, struct str name, c
 // The kernel itself may be given under any name.
 static struct binary *binary_of_kernel(struct target *target, struct str symbol)
 {
-    struct binary *binary = NULL;
+    struct binary *binary = nullptr;
     vec_each (source, &target->catalog->sources)
         if ((*source)->is_given && !path_is_library((*source)->module->name) && has_symbol(target, *source, symbol) &&
             (!binary || (*source)->module->lines))
             binary = target_standing(target, *source)->itself;
-    return binary ? binary : target_binary(target, STR("vmlinux"), NULL);
+    return binary ? binary : target_binary(target, STR("vmlinux"), nullptr);
 }
 
 // Reads " [mydrv]" or " [mydrv 0a1b2c3d]".
@@ -63,10 +63,10 @@ static struct binary *scan_module(struct target *target, struct str *text)
 {
     struct str rest = *text;
     if (note_length(rest) || !str_strip_prefix(&rest, " [") || str_find_byte(rest, ']') == NOT_FOUND)
-        return NULL;
+        return nullptr;
     struct str inside = scan_until(&rest, ']'), name = scan_word(&inside);
     if (last_run(name, is_identifier).size != name.size)
-        return NULL;
+        return nullptr;
     struct identity identity = identity_from_hex(IDENTITY_BUILD_ID, str_trim(inside));
     *text = rest;
     return binary_of_module(target, name, &identity);
@@ -76,14 +76,14 @@ static struct binary *scan_module(struct target *target, struct str *text)
 static const struct symbol *find_function(struct target *target, struct binary *binary, struct str name, uint64_t size)
 {
     const struct source *source = target_source(target, binary);
-    const struct symbol *found = NULL, *symbol = NULL;
+    const struct symbol *found = nullptr, *symbol = nullptr;
     bool is_function = false;
     while (source && (symbol = target_next_named(target, source, name, symbol))) {
         is_function |= symbol->kind == SYMBOL_CODE;
         if (symbol->kind != SYMBOL_CODE || !has_size(source->module, symbol, size))
             continue;
         if (found && found->address != symbol->address)
-            return NULL;
+            return nullptr;
         found = symbol;
     }
     if (is_function && !found)
@@ -137,7 +137,7 @@ static bool read_frame(struct cue *cue)
     binary = binary ? binary : binary_of_kernel(target, name);
     if (!cue_check_build(cue, binary))
         return true;
-    const struct symbol *symbol = cue->value <= size ? find_function(target, binary, name, size) : NULL;
+    const struct symbol *symbol = cue->value <= size ? find_function(target, binary, name, size) : nullptr;
     if (!symbol)
         return cue_skip_to(cue, rest.at + note_length(rest));
     uint64_t address = symbol->address + cue->value;

@@ -18,7 +18,7 @@ static void collect_frames(struct str text, uint64_t near, uint64_t distance, st
 static bool place_by_calls(struct target *target, struct source *source, struct str text, uint64_t address)
 {
     const struct module *module = source->module;
-    SCOPED(numbering_free) struct numbering addresses = {0};
+    SCOPED(numbering_free) struct numbering addresses = {};
     uint64_t bias;
     collect_frames(text, address, module->input->window.size, &addresses);
     if (!calls_infer_bias(module, addresses.keys.at, addresses.keys.count, &bias) ||
@@ -69,7 +69,7 @@ bool cue_seek_load_address(struct cue *cue, uint64_t address)
             return true;
     if (hopeless->keys.count == MOST_STRETCHES) {
         numbering_free(hopeless);
-        *hopeless = (struct numbering){0};
+        *hopeless = (struct numbering){};
     }
     numbering_add(hopeless, address >> STRETCH_BITS);
     return true;

@@ -43,7 +43,7 @@ static bool read_element(struct cue *cue)
     uint64_t number, address;
     bool is_frame = str_is(tag, "bt") && scan_field(&fields, &number), is_data = str_is(tag, "data");
     if ((is_frame || is_data || str_is(tag, "pc")) && scan_field(&fields, &address)) {
-        struct mention mention = cue_mention(cue, NULL, address, fields.size ? str_is(fields, "ra") : is_frame);
+        struct mention mention = cue_mention(cue, nullptr, address, fields.size ? str_is(fields, "ra") : is_frame);
         mention.role = is_data ? ROLE_DATA : mention.role;
         mention.need = is_data ? MAY_BE_DATA : NEEDS_NAME;
         return cue_note(cue, end, mention);

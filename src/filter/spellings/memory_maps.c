@@ -30,7 +30,7 @@ static struct binary *binary_at_end(struct log *log, struct str rest)
     rest = without_end_gap(rest);
     str_strip_prefix(&rest, "target:");
     bool is_gone = str_strip_suffix(&rest, " (deleted)");
-    return str_starts(rest, "/") && !is_gone ? target_binary(&log->target, rest, NULL) : NULL;
+    return str_starts(rest, "/") && !is_gone ? target_binary(&log->target, rest, nullptr) : nullptr;
 }
 
 // 55e0a4c01000-55e0a4c03000 r-xp 00001000 fd:01 1234 /bin/app
@@ -109,7 +109,7 @@ void log_place_by_symbol(struct log *log, struct str name, uint64_t run_address)
 {
     struct target *target = &log->target;
     vec_each (source, &target->catalog->sources) {
-        const struct symbol *symbol = (*source)->is_given ? target_next_named(target, *source, name, NULL) : NULL;
+        const struct symbol *symbol = (*source)->is_given ? target_next_named(target, *source, name, nullptr) : nullptr;
         if (symbol && (run_address - symbol->address) % PAGE_BYTES == 0)
             target_place(target, target_standing(target, *source)->itself, run_address, symbol->address);
     }
@@ -128,4 +128,4 @@ static bool read_gdb_symbol(struct cue *cue)
     return false;
 }
 
-const struct recogniser gdb_symbol = {read_gdb_symbol, PREFIXED, NULL, " "};
+const struct recogniser gdb_symbol = {read_gdb_symbol, PREFIXED, nullptr, " "};

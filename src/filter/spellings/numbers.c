@@ -61,7 +61,7 @@ static enum label_kind kind_of_label(const struct cue *cue, struct str name, str
 // The word before the number: `PC=`, `r14/lr:  `, `(r15/pc): `, `"pc": "`, `pc : [<`, `pc (/32): `.
 static struct label label_before(const struct cue *cue)
 {
-    struct label label = {0};
+    struct label label = {};
     struct str text = cue->before;
     (void)(str_strip_suffix(&text, "[<") || str_strip_suffix(&text, "\""));
     label.has_separator = strip_last_word(&text, ":") || strip_last_word(&text, "=");
@@ -93,7 +93,7 @@ static uint64_t without_window_bits(struct log *log, uint64_t address)
 // Zephyr puts ` [name+0x22]` after a register, and so may an earlier run of ours.
 static struct function_claim function_in_note(struct str text)
 {
-    struct function_claim function = {0};
+    struct function_claim function = {};
     struct str rest = str_take(text, note_length(text));
     if (!str_strip_prefix(&rest, " [") || !str_strip_suffix(&rest, "]"))
         return function;
@@ -131,7 +131,7 @@ static bool read_register(struct cue *cue, const struct label *label, const char
         address -= address % 2;
     // Zephyr's call trace may start with the faulting address under the label ra.
     bool is_caller = label->kind != LABEL_PC && !(str_is(label->name, "ra") && address == log->memory.program_counter);
-    struct mention mention = cue_mention(cue, NULL, address, is_caller);
+    struct mention mention = cue_mention(cue, nullptr, address, is_caller);
     mention.role = is_caller ? mention.role : ROLE_EXACT;
     // A process has libraries that nobody asked about, and its backtrace repeats these.
     mention.need = label->has_separator && cue->digits <= 8 ? NEEDS_NAME : MAY_BE_DATA;
@@ -206,7 +206,7 @@ static bool read_number(struct cue *cue)
         return read_register(cue, &label, end);
     if (label.kind || !may_be_code(cue) || !may_be_address(cue))
         return cue_skip_to(cue, end + note_length(str_between(end, str_end(log->text))));
-    struct mention mention = cue_mention(cue, NULL, cue->value, is_in_backtrace(cue));
+    struct mention mention = cue_mention(cue, nullptr, cue->value, is_in_backtrace(cue));
     mention.need = MAY_BE_DATA;
     return cue_note(cue, end, mention);
 }

@@ -68,7 +68,7 @@ static bool read_frame(struct cue *cue)
     bool is_file = path.size && path.at[0] != '[';
     if (!address || (!is_file && has_guest_map(target->catalog)))
         return cue_skip_line(cue);
-    struct binary *binary = is_file ? target_program_or_library(target, path, NULL) : NULL;
+    struct binary *binary = is_file ? target_program_or_library(target, path, nullptr) : nullptr;
     struct mention mention = cue_mention(cue, binary, address, is_chain && is_caller(cue, path));
     const struct mapping *mapping = target_mapping_at(target, address);
     if (is_chain && is_file && !(mapping && mapping->binary == binary))
@@ -99,11 +99,11 @@ static bool read_mapping(struct cue *cue)
     if (str_strip_prefix(&path, "[kernel.kallsyms]")) // then the symbol whose address stands for the offset
         log_place_by_symbol(cue->log, path, mapping.offset);
     else if (str_starts(path, "/") && !str_starts(path, "//") && str_find_byte(permissions, 'x') != NOT_FOUND) {
-        struct identity identity = {0};
+        struct identity identity = {};
         if (str_strip_prefix(&details, " <") && str_strip_suffix(&details, ">"))
             identity = identity_from_hex(IDENTITY_BUILD_ID, details);
         mapping.end = range_end(mapping.start, size);
-        mapping.binary = target_program_or_library(&cue->log->target, path, NULL);
+        mapping.binary = target_program_or_library(&cue->log->target, path, nullptr);
         if (identity.kind) { // frames name it by its path alone
             struct binary *identified = target_program_or_library(&cue->log->target, path, &identity);
             target_source(&cue->log->target, identified);
@@ -143,7 +143,7 @@ static bool read_folded(struct cue *cue)
         frames.size -= last_run(frames, is_digit).size;
     if (!count.size || !str_ends(frames, " ") || (frames.size > 1 && frames.at[0] != ';'))
         return false;
-    const struct spot *spot = log_name(cue->log, cue_mention(cue, NULL, cue->value, frames.size > 1));
+    const struct spot *spot = log_name(cue->log, cue_mention(cue, nullptr, cue->value, frames.size > 1));
     if (spot)
         write_folded(cue->log, cue->token, spot);
     return true;

@@ -46,7 +46,7 @@ struct module_frame {
 static bool parse_frame(struct cue *cue, struct str text, struct module_frame *frame)
 {
     struct str path, rest = str_drop(cue_line(cue), text.size);
-    struct identity identity = {0};
+    struct identity identity = {};
     frame->head = text;
     if (!strip_module_offset(&frame->head, &path, &frame->offset))
         return false;

@@ -33,7 +33,7 @@ static bool read_segfault(struct cue *cue)
     bool has_offset = str_strip_prefix(&rest, ",") && scan_hex(&rest, &start);
     if (!str_strip_prefix(&rest, "+") || !scan_hex(&rest, &size) || !str_strip_prefix(&rest, "]"))
         return false;
-    struct binary *binary = target_binary(&cue->log->target, path, NULL);
+    struct binary *binary = target_binary(&cue->log->target, path, nullptr);
     const struct source *source = target_source(&cue->log->target, binary);
     struct mention mention = cue_mention(cue, binary, address, false);
     if (has_offset)

@@ -10,5 +10,5 @@ const struct recogniser *recogniser_at(size_t index)
         &module_offset,   &esp_backtrace,   &esp_hash,       &memory_map_row,   &proc_maps_row,     &gdb_section,
         &gdb_symbol,      &kernel_offset,   &perf_mapping,   &perf_frame,       &folded_frame,      &plain_number,
     };
-    return index < COUNT_OF(rows) ? rows[index] : NULL;
+    return index < COUNT_OF(rows) ? rows[index] : nullptr;
 }

@@ -21,7 +21,7 @@ static bool is_given_module(struct target *target, struct str name)
         const struct module *module = (*entry)->module;
         if ((*entry)->is_given && (str_equal_ignoring_case(path_stem(module->name), path_base_name(name)) ||
                                    str_equal(module->name, path_base_name(name))))
-            return !target_next_named(target, *entry, name, NULL);
+            return !target_next_named(target, *entry, name, nullptr);
     }
     return false;
 }
@@ -31,7 +31,7 @@ static bool find_symbol_offset(struct target *target, struct str name, struct me
 {
     struct binary *binary = mention->position.binary;
     const struct source *source = target_source(target, binary);
-    const struct symbol *symbol = source ? target_next_named(target, source, name, NULL) : NULL;
+    const struct symbol *symbol = source ? target_next_named(target, source, name, nullptr) : nullptr;
     for (const struct symbol *other = symbol; other; other = target_next_named(target, source, name, other))
         if (other->address != symbol->address)
             return false;
@@ -47,10 +47,10 @@ static bool note_site(struct cue *cue, struct str site, const char *end, struct 
 {
     struct target *target = &cue->log->target;
     size_t bang = str_find_byte(site, '!');
-    mention.position.binary = target_binary(target, str_take(site, bang), NULL);
+    mention.position.binary = target_binary(target, str_take(site, bang), nullptr);
     if (bang != NOT_FOUND && !find_symbol_offset(target, str_drop(site, bang + 1), &mention))
         return cue_skip_to(cue, end + note_length(str_between(end, str_end(cue->log->text))));
-    const struct source *source = mention.has_run_address ? target_source(target, mention.position.binary) : NULL;
+    const struct source *source = mention.has_run_address ? target_source(target, mention.position.binary) : nullptr;
     uint64_t base = source && mention.position.origin == FROM_LINK ? source->module->base : 0;
     mention.has_run_address &= (mention.run_address - mention.position.address + base) % PAGE_BYTES == 0;
     return cue_note(cue, end, mention);
@@ -86,7 +86,7 @@ static bool read_module_offset(struct cue *cue)
         return false;
     struct str site = str_between(module.at, str_end(before));
     before.size -= site.size;
-    struct mention mention = cue_mention(cue, NULL, cue->value, str_starts(cue->after, ";"));
+    struct mention mention = cue_mention(cue, nullptr, cue->value, str_starts(cue->after, ";"));
     read_surroundings(before, &mention);
     bool is_enclosed = (str_ends(before, "[") && str_starts(cue->after, "]")) ||
                        (str_ends(before, "(") && str_starts(cue->after, ")"));
@@ -124,14 +124,14 @@ static bool read_stack_row(struct cue *cue, struct str rest)
     }
     struct str previous = cue_previous_line(cue), offset = str_drop(rest, str_find(rest, "+0x"));
     struct str site = str_take(rest, rest.size - offset.size);
-    struct mention mention = cue_mention(cue, NULL, 0, false);
+    struct mention mention = cue_mention(cue, nullptr, 0, false);
     mention.has_run_address = parse_return_column(previous, &mention.run_address);
     if (mention.has_run_address || (str_contains(previous, "(Inline") && !str_ends(cue->before, "01 ")))
         mention.role = cue->recogniser->caller;
     struct str word = scan_word(&rest);
     if (str_starts(word, "0x") && str_find_byte(word, '`') != NOT_FOUND &&
         spelling_parse_number(word, &mention.position.address)) {
-        mention = (struct mention){{NULL, FROM_PROCESS, mention.position.address}, mention.role};
+        mention = (struct mention){{nullptr, FROM_PROCESS, mention.position.address}, mention.role};
         return cue_note(cue, str_end(word), mention);
     }
     if (!str_strip_prefix(&offset, "+") || !scan_hex(&offset, &mention.position.address))
@@ -154,12 +154,12 @@ static bool read_row(struct cue *cue)
     bool is_load = str_ends(without_end_gap(cue->before), "ModLoad:");
     bool is_listed = cue->value && cue->value % IMAGE_ALIGNMENT == 0 && second % PAGE_BYTES == 0 &&
                      second > cue->value && last_run(word, is_identifier).size == word.size &&
-                     !parse_hex(word, &(uint64_t){0});
+                     !parse_hex(word, &(uint64_t){});
     if (!is_load && !is_listed)
         return read_stack_row(cue, rest);
     struct target *target = &cue->log->target;
     target_map(target, (struct mapping){cue->value, second, 0, FROM_IMAGE,
-                                        target_binary(target, is_load ? without_end_gap(rest) : word, NULL)});
+                                        target_binary(target, is_load ? without_end_gap(rest) : word, nullptr)});
     return cue_skip_line(cue);
 }
 

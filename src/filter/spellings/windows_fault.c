@@ -52,12 +52,12 @@ static const struct layout *layout_of(const struct cue *cue, struct str earlier)
     if (str_ends(label, WER_VALUE))
         label = cue_previous_line(cue);
     else if (!strip_last_word(&label, ":"))
-        return NULL;
+        return nullptr;
     for (const struct layout *layout = layouts; layout < layouts + COUNT_OF(layouts); layout++)
         if (strip_last_word(&label, layout->offset))
             return !layout->event || str_is(field_value(after_last(earlier, "Event Name")), layout->event) ? layout
-                                                                                                           : NULL;
-    return NULL;
+                                                                                                           : nullptr;
+    return nullptr;
 }
 
 // One log may hold the crashes of several builds.
@@ -81,7 +81,7 @@ static bool read_fault(struct cue *cue)
     if (!layout)
         return false;
     struct str fields = after_last(earlier, layout->module), name = field_value(fields);
-    struct binary *binary = name.size ? target_binary(target, name, NULL) : &target->nowhere;
+    struct binary *binary = name.size ? target_binary(target, name, nullptr) : &target->nowhere;
     check_time_stamp(target, binary, field_value(after_last(fields, layout->time_stamp)));
     return cue_note(cue, cue->after.at, cue_mention(cue, binary, cue->value, false));
 }

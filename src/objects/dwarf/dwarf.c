@@ -39,7 +39,7 @@ static const struct symbol *symbol_of_claim(const struct query *query, const str
     const struct origin *origin = scope_origin(claim->unit, &claim->function->scope);
     if (query->best.standing < CLAIM_ALIAS)
         return symbol_of_origin(query->module, origin, query->symbol);
-    return origin_is_named(query->module, origin, symbol_name(query->symbol)) ? query->symbol : NULL;
+    return origin_is_named(query->module, origin, symbol_name(query->symbol)) ? query->symbol : nullptr;
 }
 
 // Says whether any function of the list holds the address.
@@ -117,12 +117,12 @@ static uint64_t sequence_misfit(const struct claim *claim, const struct span *sp
 static struct frame innermost_frame(const struct claim *claim, uint64_t address)
 {
     const struct line_table *table = unit_lines(claim->unit->skeleton);
-    const struct span *best = NULL;
+    const struct span *best = nullptr;
     spans_each (span, &table->spans, address)
         if (!best || (claim->function && sequence_misfit(claim, span) <= sequence_misfit(claim, best)))
             best = span;
     if (!best)
-        return (struct frame){0};
+        return (struct frame){};
     const struct line_row *row = line_table_row(table, best, address);
     return (struct frame){.file = unit_file_path(claim->unit, row->file),
                           .line = (uint32_t)row->key,
@@ -162,7 +162,7 @@ static void add_frames(const struct query *query, struct place *place)
                                .line = call->call_line,
                                .column = call->call_column,
                                .discriminator = call->discriminator};
-        call = call->parent == NONE ? NULL : &body->calls[call->parent];
+        call = call->parent == NONE ? nullptr : &body->calls[call->parent];
     }
     const struct origin *origin = scope_origin(claim->unit, &claim->function->scope);
     add_frame(place, frame, origin);
@@ -190,11 +190,10 @@ struct preparation {
     vec_u64 addresses;
 };
 
-static void prepare_some(void *context, size_t start, size_t end, unsigned worker)
+static void prepare_some(void *context, size_t start, size_t end, unsigned)
 {
-    (void)worker;
     const struct preparation *work = context;
-    struct place place = {0};
+    struct place place = {};
     for (size_t i = start; i < end; i++)
         module_resolve(work->dwarf->module, work->addresses.at[i], &place);
     vec_free(&place.frames);

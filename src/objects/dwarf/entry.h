@@ -75,12 +75,12 @@ static inline const struct abbrev *entry_begin(const struct abbrevs *table, stru
     uint64_t code = read_uleb(in);
     if (code - 1 < table->list.count && table->list.at[code - 1].code == code)
         return &table->list.at[code - 1];
-    const struct abbrev *abbrev = code ? vec_floor(&table->list, code) : NULL;
+    const struct abbrev *abbrev = code ? vec_floor(&table->list, code) : nullptr;
     if (abbrev && abbrev->code == code)
         return abbrev;
     if (code)
         cursor_fail(in);
-    return NULL;
+    return nullptr;
 }
 
 struct entry {
@@ -98,7 +98,7 @@ static inline bool entry_has(const struct entry *entry, enum attribute attribute
 
 static inline struct value entry_value(const struct entry *entry, enum attribute attribute)
 {
-    return entry_has(entry, attribute) ? entry->values[attribute] : (struct value){0};
+    return entry_has(entry, attribute) ? entry->values[attribute] : (struct value){};
 }
 
 // 0 if it is absent.

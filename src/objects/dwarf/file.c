@@ -18,7 +18,7 @@ static struct dwarf_file *open_file(struct dwarf *dwarf, const struct module *ho
 struct dwarf_file *dwarf_file_adopt(struct dwarf *dwarf, struct module *holder, bool is_split)
 {
     if (!holder)
-        return NULL;
+        return nullptr;
     struct dwarf_file *file = open_file(dwarf, holder, is_split);
     file->owned = holder;
     debug_sections_info(&file->sections, 1); // strings and indexes are read before any unit

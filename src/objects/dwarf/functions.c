@@ -109,7 +109,7 @@ struct body_reader {
 };
 
 // What the entries inside a nested function or a type are in, for they are no part of this body.
-#define ELSEWHERE (NONE - 1)
+constexpr uint32_t ELSEWHERE = NONE - 1;
 
 static uint32_t add_call(struct body_reader *reader, const struct abbrev *abbrev, struct cursor *from, uint64_t offset)
 {
@@ -155,7 +155,7 @@ static bool read_calls(struct body_reader *reader, uint64_t function_offset)
 
 static void *keep(struct arena *arena, const void *items, size_t size)
 {
-    return size ? memcpy(arena_alloc(arena, size), items, size) : NULL;
+    return size ? memcpy(arena_alloc(arena, size), items, size) : nullptr;
 }
 
 const struct body *function_body(struct dwarf_unit *unit, struct dwarf_function *function)
@@ -185,7 +185,7 @@ const struct body *function_body(struct dwarf_unit *unit, struct dwarf_function 
 
 struct scope *body_call_at(const struct body *body, uint64_t address)
 {
-    struct scope *innermost = NULL;
+    struct scope *innermost = nullptr;
     spans_each (span, &body->spans, address)
         if (!innermost || innermost < &body->calls[span->item])
             innermost = &body->calls[span->item];

@@ -42,9 +42,8 @@ const struct unit_index *dwarf_listed_units(struct dwarf *dwarf)
     return index;
 }
 
-static void open_units(void *context, size_t start, size_t end, unsigned worker)
+static void open_units(void *context, size_t start, size_t end, unsigned)
 {
-    (void)worker;
     const struct unit_index *index = context;
     for (size_t i = start; i < end; i++)
         unit_open(index->units.at[i]);

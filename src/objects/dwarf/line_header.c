@@ -33,7 +33,7 @@ static void read_described_list(struct line_table *table, struct cursor *in, boo
     if (!cursor_holds(in, count, 1))
         cursor_fail(in);
     while (count-- && !in->failed) {
-        struct line_file file = {0};
+        struct line_file file = {};
         for (size_t i = 0; i < field_count; i++) {
             struct value value = form_read(in, fields[i].form, table->rules.shape);
             file.name = fields[i].content == DW_LNCT_path ? value : file.name;

@@ -37,7 +37,7 @@ static void begin_sequence(struct line_reader *reader, struct line_state state)
     reader->is_open = true;
     reader->is_live = module_holds_code(reader->module, state.address);
     if (reader->is_live)
-        vec_push(&reader->table->rows, (struct line_row){0});
+        vec_push(&reader->table->rows, (struct line_row){});
 }
 
 static ALWAYS_INLINE void add_row(struct line_reader *reader, struct line_state *state)

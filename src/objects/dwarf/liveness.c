@@ -70,5 +70,5 @@ const struct symbol *symbol_of_origin(const struct module *module, const struct 
     for (size_t left = symbol_alias_count(symbol); left; left--)
         if (origin_is_named(module, origin, symbol_name(symbol + left)))
             return symbol + left;
-    return NULL;
+    return nullptr;
 }

@@ -17,21 +17,21 @@ static struct dwarf_unit *follow(struct dwarf_unit *unit, struct value reference
     if (reference.kind == VALUE_SHARED_REFERENCE)
         file = dwarf_supplement(file->dwarf);
     else if (reference.kind != VALUE_UNIT_REFERENCE && reference.kind != VALUE_FILE_REFERENCE)
-        return NULL;
+        return nullptr;
     if (!file)
-        return NULL;
+        return nullptr;
     if (file == unit->file && unit_holds(unit, *offset))
         return unit;
-    struct dwarf_unit *other = reference.kind != VALUE_UNIT_REFERENCE ? unit_around(file, *offset) : NULL;
+    struct dwarf_unit *other = reference.kind != VALUE_UNIT_REFERENCE ? unit_around(file, *offset) : nullptr;
     if (other && unit_open(other) && unit_holds(other, *offset))
         return other;
     dwarf_file_damaged(unit->file, DEBUG_INFO, unit->offset);
-    return NULL;
+    return nullptr;
 }
 
 struct origin origin_read(struct dwarf_unit *unit, struct value reference)
 {
-    struct origin origin = {0};
+    struct origin origin = {};
     uint64_t offset;
     for (int i = 0; i < MOST_REFERENCES && (unit = follow(unit, reference, &offset)); i++) {
         const struct abbrevs *table = unit_abbrevs(unit);

@@ -34,7 +34,7 @@ static bool is_spelling_of(struct str spelling, const char *name, bool is_split)
 
 const struct section *debug_section_named(const struct module *module, const char *name, bool is_split)
 {
-    const struct section *found = NULL; // in an object file, the namesakes that hold type units come first
+    const struct section *found = nullptr; // in an object file, the namesakes that hold type units come first
     vec_each (section, &module->sections)
         if (section->contents.size && is_spelling_of(section->name, name, is_split))
             found = section;
@@ -99,9 +99,8 @@ static void clear_pages(char *start, const char *end)
         memory_populate(at, STEP);
 }
 
-static void run_job(void *context, size_t index, unsigned worker)
+static void run_job(void *context, size_t index, unsigned)
 {
-    (void)worker;
     struct loading *loading = context;
     struct job *job = &loading->jobs[index];
     struct section_decoding *decodings = loading->sections->decodings;

@@ -19,7 +19,7 @@ static inline const struct span *spans_reaching(const vec_span *spans, size_t ra
 {
     while (rank && spans->at[rank - 1].end <= address)
         rank = spans->at[rank - 1].longer;
-    return rank ? &spans->at[rank - 1] : NULL;
+    return rank ? &spans->at[rank - 1] : nullptr;
 }
 
 static inline const struct span *spans_first(const vec_span *spans, uint64_t address)

@@ -40,9 +40,9 @@ static struct dwarf_unit *unit_in_package(struct dwarf_file *package, uint64_t i
     uint64_t slots = cursor_u32(&in), row = find_row(in, slots, id);
     cursor_take(&in, 12 * slots);
     if (!row || !cursor_holds(&in, (row + 1) * columns, 4))
-        return NULL;
+        return nullptr;
     struct cursor offsets = cursor_at(in, cursor_offset(&in) + 4 * row * columns);
-    uint32_t starts[DW_SECT_RNGLISTS + 1] = {0};
+    uint32_t starts[DW_SECT_RNGLISTS + 1] = {};
     while (columns--) {
         uint32_t section = cursor_u32(&in);
         starts[section < COUNT_OF(starts) ? section : 0] = cursor_u32(&offsets);
@@ -77,7 +77,7 @@ static void seek_object(struct dwarf_unit *skeleton)
         dwarf_file_close(skeleton->split_file);
         struct module *holder = locate_related(dwarf->search, dwarf->holder, &(struct wanted){paths[i]});
         struct dwarf_file *file = skeleton->split_file = dwarf_file_adopt(dwarf, holder, true);
-        is_there |= file != NULL;
+        is_there |= file != nullptr;
         for (size_t j = 0; file && !skeleton->split && j < unit_starts(file)->count; j++)
             offer(skeleton, unit_create(file, unit_starts(file)->at[j]));
     }

@@ -47,7 +47,7 @@ static uint64_t word_at(const struct dwarf_file *file, enum debug_section sectio
 
 struct str unit_string(const struct dwarf_unit *unit, struct value value)
 {
-    struct cursor blame = {0};
+    struct cursor blame = {};
     switch (value.kind) {
     case VALUE_TEXT:
         return str_of(value.text);
@@ -85,7 +85,7 @@ static uint64_t address_of(const struct dwarf_unit *unit, struct value value, st
 static bool read_root(struct dwarf_unit *unit, struct cursor *in)
 {
     struct cursor ahead = *in;
-    SCOPED(abbrevs_deinit) struct abbrevs table = {0};
+    SCOPED(abbrevs_deinit) struct abbrevs table = {};
     abbrevs_read(&table, dwarf_file_cursor(unit->file, DEBUG_ABBREV, unit->abbrev_offset), unit->shape,
                  cursor_uleb(&ahead));
     const struct abbrev *abbrev = entry_begin(&table, in);

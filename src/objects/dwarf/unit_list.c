@@ -77,7 +77,7 @@ struct dwarf_unit *unit_around(struct dwarf_file *file, uint64_t offset)
     pthread_mutex_lock(&file->list.lock);
     list_until(file, offset);
     const uint64_t *start = vec_floor(&file->list.starts, offset);
-    struct dwarf_unit *unit = start ? dwarf_file_unit(file, *start) : NULL;
+    struct dwarf_unit *unit = start ? dwarf_file_unit(file, *start) : nullptr;
     pthread_mutex_unlock(&file->list.lock);
     return unit;
 }

@@ -52,9 +52,8 @@ struct reading {
     vec_variable *found; // beside the starts
 };
 
-static void read_unit(void *context, size_t index, unsigned worker)
+static void read_unit(void *context, size_t index, unsigned)
 {
-    (void)worker;
     const struct reading *reading = context;
     struct dwarf_unit *unit = dwarf_file_unit(reading->file, reading->starts->at[index]);
     if (unit_open(unit))
@@ -84,7 +83,7 @@ struct origin dwarf_variable_origin(struct dwarf *dwarf, const struct symbol *sy
     enum { MOST_RIVALS = 64 };
     const vec_variable *all = all_variables(dwarf);
     size_t first = vec_count_below(all, symbol->address);
-    struct origin best = {0};
+    struct origin best = {};
     for (size_t i = first; i < MIN(all->count, first + MOST_RIVALS) && all->at[i].address == symbol->address; i++) {
         struct dwarf_unit *unit = all->at[i].unit;
         struct origin origin =

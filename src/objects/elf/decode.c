@@ -44,7 +44,7 @@ static struct error *begin_decompressing(struct section_decoding *decoding)
         return error_hint(
             error_new(ERROR_LIMIT, "more than %d GiB would have to be held in memory", (int)(LIMIT_LOADED_BYTES >> 30)),
             "run objcopy --decompress-debug-sections on the file");
-    decoding->bytes = memory_resize(NULL, decoding->size = size, 1);
+    decoding->bytes = memory_resize(nullptr, decoding->size = size, 1);
     decoding->rest = cursor_bytes(&in, cursor_left(&in));
     return decoder_create(type == COMPRESSED_BY_ZSTD ? CODEC_ZSTD : CODEC_ZLIB, &decoding->decoder);
 }
@@ -64,17 +64,17 @@ static struct error *decompress_step(struct section_decoding *decoding)
     }
     decoding->ready = end;
     input_release(decoding->module->input, str_between(before.at, decoding->rest.at));
-    return NULL;
+    return nullptr;
 }
 
 struct error *elf_decoding_advance(struct section_decoding *decoding, size_t size)
 {
-    struct error *error = NULL;
+    struct error *error = nullptr;
     while (decoding->decoder && decoding->ready < size) {
         error = decompress_step(decoding);
         if (error || decoding->ready == decoding->size) {
             decoder_destroy(decoding->decoder);
-            decoding->decoder = NULL;
+            decoding->decoder = nullptr;
         }
     }
     return error;
@@ -133,7 +133,7 @@ static const struct action *action_of(unsigned machine, uint64_t type)
     for (size_t i = 0; i < COUNT_OF(actions); i++)
         if (actions[i].machine == machine && actions[i].type == type)
             return &actions[i];
-    return NULL;
+    return nullptr;
 }
 
 // `field` is at bytes that may be written.
@@ -173,7 +173,7 @@ static void apply_table(const struct elf_file *file, size_t number, const vec_u6
 
 static struct error *relocate(const struct module *module, const struct section *section, struct str bytes)
 {
-    SCOPED(elf_file_close) struct elf_file file = {0};
+    SCOPED(elf_file_close) struct elf_file file = {};
     TRY(elf_file_open((struct module *)module, &file));
     bool is_known = false;
     for (size_t i = 0; i < COUNT_OF(actions); i++)
@@ -181,13 +181,13 @@ static struct error *relocate(const struct module *module, const struct section 
     if (!is_known)
         return error_hint(error_new(ERROR_UNSUPPORTED, "the relocations of this machine are unknown"),
                           "pass the linked program instead");
-    AUTO_FREE vec_u64 addresses = {0};
+    AUTO_FREE vec_u64 addresses = {};
     vec_each (other, &module->sections)
         *vec_slot(&addresses, other->number) = other->flags & SECTION_UNLOADED ? 0 : other->address;
     for (size_t number = 1; number < addresses.count; number++)
         if (elf_file_section(&file, number).sh_info == section->number)
             apply_table(&file, number, &addresses, cursor_over(bytes, module->big_endian));
-    return NULL;
+    return nullptr;
 }
 
 struct error *elf_decoding_begin(struct section_decoding *decoding)
@@ -196,11 +196,11 @@ struct error *elf_decoding_begin(struct section_decoding *decoding)
     if (is_compressed(decoding->section)) {
         TRY(begin_decompressing(decoding));
     } else {
-        decoding->bytes = memcpy(memory_resize(NULL, stored.size, 1), stored.at, stored.size);
+        decoding->bytes = memcpy(memory_resize(nullptr, stored.size, 1), stored.at, stored.size);
         decoding->size = decoding->ready = stored.size;
     }
     if (!is_relocatable(decoding->module))
-        return NULL;
+        return nullptr;
     struct error *error = elf_decoding_advance(decoding, SIZE_MAX);
     error =
         error ? error : relocate(decoding->module, decoding->section, (struct str){decoding->bytes, decoding->size});

@@ -44,7 +44,7 @@ static void note_load_addresses(struct module *module, const GElf_Phdr *segment)
 // the one before that agrees with its address within its alignment.
 static struct segment restored_segment(const struct module *module, const GElf_Phdr *segment)
 {
-    const struct segment *before = module->segments.count ? vec_last(&module->segments) : &(struct segment){0};
+    const struct segment *before = module->segments.count ? vec_last(&module->segments) : &(struct segment){};
     uint64_t free_from = before->file_offset + before->file_size;
     uint64_t gap = (segment->p_vaddr - free_from) & (MAX(segment->p_align, 1) - 1);
     return (struct segment){segment->p_vaddr, free_from + gap, segment->p_memsz};
@@ -105,9 +105,9 @@ static struct error *read_sections(const struct elf_file *file)
                  (struct section){header.sh_addr, header.sh_size, header.sh_addr, str_string_at(names, header.sh_name),
                                   elf_file_contents(file, number), number, section_flags(&header)});
         if (header.sh_type == SHT_NOTE && !file->module->identity.kind)
-            read_build_id(file->module, elf_getdata(elf_getscn(file->elf, number), NULL));
+            read_build_id(file->module, elf_getdata(elf_getscn(file->elf, number), nullptr));
     }
-    return NULL;
+    return nullptr;
 }
 
 // In an object file every section starts at 0. Lay them end to end, code first, so that .text keeps its offsets.
@@ -128,7 +128,7 @@ static void place_sections(const struct elf_file *file)
 
 static struct error *elf_read(struct module *module)
 {
-    SCOPED(elf_file_close) struct elf_file file = {0};
+    SCOPED(elf_file_close) struct elf_file file = {};
     TRY(elf_file_open(module, &file));
     module->word_size = file.header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
     module->big_endian = file.header.e_ident[EI_DATA] == ELFDATA2MSB;
@@ -139,7 +139,7 @@ static struct error *elf_read(struct module *module)
     read_segments(&file);
     elf_read_symbols(&file);
     elf_read_plt(&file);
-    return NULL;
+    return nullptr;
 }
 
 static enum match elf_probe(struct str text)

@@ -14,7 +14,7 @@ struct error *elf_file_open(struct module *module, struct elf_file *file)
     *file = (struct elf_file){module, elf_memory((char *)module->input->window.at, module->input->window.size)};
     if (!gelf_getehdr(file->elf, &file->header))
         return error_hint(error_new(ERROR_MALFORMED, "damaged ELF header"), "copy the file again");
-    return NULL;
+    return nullptr;
 }
 
 void elf_file_close(struct elf_file *file)
@@ -25,7 +25,7 @@ void elf_file_close(struct elf_file *file)
 GElf_Shdr elf_file_section(const struct elf_file *file, size_t number)
 {
     GElf_Shdr header;
-    return gelf_getshdr(elf_getscn(file->elf, number), &header) ? header : (GElf_Shdr){0};
+    return gelf_getshdr(elf_getscn(file->elf, number), &header) ? header : (GElf_Shdr){};
 }
 
 size_t elf_file_find_section(const struct elf_file *file, unsigned type)
@@ -64,7 +64,8 @@ struct elf_symbols elf_file_symbols(const struct elf_file *file, size_t number)
 struct elf_relocations elf_file_relocations(const struct elf_file *file, size_t number)
 {
     GElf_Shdr section = elf_file_section(file, number);
-    Elf_Data *entries = is_table(section, SHT_REL, SHT_RELA) ? elf_getdata(elf_getscn(file->elf, number), NULL) : NULL;
+    Elf_Data *entries =
+        is_table(section, SHT_REL, SHT_RELA) ? elf_getdata(elf_getscn(file->elf, number), nullptr) : nullptr;
     const GElf_Ehdr *header = &file->header;
     return (struct elf_relocations){entries, section.sh_type == SHT_RELA,
                                     header->e_machine == EM_MIPS && header->e_ident[EI_CLASS] == ELFCLASS64 &&

@@ -61,9 +61,8 @@ static int64_t sign_extend(uint64_t value, unsigned bits)
 }
 
 // [bti c;] adrp x16, page; ldr x17, [x16, offset]
-static uint64_t decode_aarch64(const struct plt *plt, struct cursor in, uint64_t address)
+static uint64_t decode_aarch64(const struct plt *, struct cursor in, uint64_t address)
 {
-    (void)plt;
     address += skip_bytes(&in, "\x5f\x24\x03\xd5") ? 4 : 0;
     uint32_t adrp = cursor_u32(&in), ldr = cursor_u32(&in);
     if ((adrp & 0x9f00001f) != 0x90000010 || (ldr & 0xffc003ff) != 0xf9400211)
@@ -73,9 +72,8 @@ static uint64_t decode_aarch64(const struct plt *plt, struct cursor in, uint64_t
 }
 
 // add ip, pc, #a; add ip, ip, #b (once or twice); ldr pc, [ip, #c]!
-static uint64_t decode_arm(const struct plt *plt, struct cursor in, uint64_t address)
+static uint64_t decode_arm(const struct plt *, struct cursor in, uint64_t address)
 {
-    (void)plt;
     uint32_t slot = (uint32_t)address + 8, word = cursor_u32(&in);
     if (word >> 12 != 0xe28fc)
         return 0;
@@ -87,9 +85,8 @@ static uint64_t decode_arm(const struct plt *plt, struct cursor in, uint64_t add
 }
 
 // auipc t3, high; lw or ld t3, low(t3)
-static uint64_t decode_riscv(const struct plt *plt, struct cursor in, uint64_t address)
+static uint64_t decode_riscv(const struct plt *, struct cursor in, uint64_t address)
 {
-    (void)plt;
     uint32_t auipc = cursor_u32(&in), load = cursor_u32(&in);
     if ((auipc & 0xfff) != 0xe17 || (load & 0xfefff) != 0xe2e03)
         return 0;
@@ -162,7 +159,7 @@ static void name_stubs(struct plt *plt, const struct section *section)
         if (!target || target == previous) // the same stub, seen again past its first instruction
             continue;
         previous = target;
-        struct symbol *before = module->symtab.symbols.count > first ? vec_last(&module->symtab.symbols) : NULL;
+        struct symbol *before = module->symtab.symbols.count > first ? vec_last(&module->symtab.symbols) : nullptr;
         if (before && symbol_end(before) > address)
             before->size = address - before->address;
         const struct slot *slot = vec_floor(&plt->slots, target);
@@ -184,7 +181,7 @@ void elf_read_plt(const struct elf_file *file)
     };
     static const char *const sections[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
     struct module *module = file->module;
-    const struct stub_style *style = module->machine < COUNT_OF(styles) ? &styles[module->machine] : NULL;
+    const struct stub_style *style = module->machine < COUNT_OF(styles) ? &styles[module->machine] : nullptr;
     const struct section *got = module_section_named(module, ".got.plt");
     got = got ? got : module_section_named(module, ".got");
     if (!style || !style->decode || !got || !got->contents.size)

@@ -83,7 +83,7 @@ void elf_read_symbols(const struct elf_file *file)
     for (size_t i = 1; elf_symbol_at(&symbols, i, &entry, &number); i++) {
         struct str name = str_string_at(symbols.names, entry.st_name);
         const struct section *section =
-            number && number <= module->sections.count ? &module->sections.at[number - 1] : NULL;
+            number && number <= module->sections.count ? &module->sections.at[number - 1] : nullptr;
         bool is_in_memory = section ? !(section->flags & SECTION_UNLOADED) : entry.st_shndx == SHN_ABS;
         if (GELF_ST_TYPE(entry.st_info) == STT_FILE)
             unit = module_unit(module, name, STR(""));

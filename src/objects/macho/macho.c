@@ -14,7 +14,7 @@ enum {
 };
 enum { S_TYPE = 0xff, S_ZEROFILL = 0x1, S_SYMBOL_STUBS = 0x8, S_GB_ZEROFILL = 0xc, S_THREAD_LOCAL_ZEROFILL = 0x12 };
 enum { S_ATTR_SOME_INSTRUCTIONS = 0x400, S_ATTR_DEBUG = 0x02000000, VM_PROT_WRITE = 2, PAGE = 4096 };
-#define S_ATTR_PURE_INSTRUCTIONS UINT32_C(0x80000000)
+constexpr uint32_t S_ATTR_PURE_INSTRUCTIONS = 0x80000000;
 
 // A Java class starts like a universal file, with its version, 45 or more, in the place of the count.
 enum { MOST_SLICES = 44 };
@@ -77,7 +77,7 @@ static struct identity uuid_of(struct str bytes)
     for (uint32_t type; (type = next_command(&header, &body));)
         if (type == LC_UUID)
             return identity_from_bytes(IDENTITY_UUID, cursor_bytes(&body, 16));
-    return (struct identity){0};
+    return (struct identity){};
 }
 
 static void read_section(struct macho_image *image, struct cursor *in, bool is_writable)
@@ -129,7 +129,7 @@ static struct error *read_table(const struct macho_image *image, struct cursor *
     struct cursor bytes = cursor_at(cursor_over(image->bytes, false), cursor_u32(in));
     uint64_t size = (uint64_t)cursor_u32(in) * item_size;
     *table = cursor_bytes(&bytes, size);
-    return size ? cursor_check(&bytes, what) : NULL;
+    return size ? cursor_check(&bytes, what) : nullptr;
 }
 
 static struct error *read_command(struct macho_image *image, uint32_t type, struct cursor *in)
@@ -138,7 +138,7 @@ static struct error *read_command(struct macho_image *image, uint32_t type, stru
     case LC_SEGMENT:
     case LC_SEGMENT_64:
         read_segment(image, in);
-        return NULL;
+        return nullptr;
     case LC_SYMTAB:
         TRY(read_table(image, in, 8 + image->module->word_size, "symbol table", &image->symbols));
         return read_table(image, in, 1, "string table", &image->strings);
@@ -148,7 +148,7 @@ static struct error *read_command(struct macho_image *image, uint32_t type, stru
     case LC_FUNCTION_STARTS:
         return read_table(image, in, 1, "list of function starts", &image->function_starts);
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -161,7 +161,7 @@ static struct error *read_commands(struct macho_image *image, struct header *hea
     }
     TRY(cursor_check(&header->commands, "load commands"));
     macho_read_symbols(image);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *read_image(struct module *module, struct str bytes)
@@ -172,7 +172,7 @@ static struct error *read_image(struct module *module, struct str bytes)
             error_new(ERROR_UNSUPPORTED, "the universal file holds no program, but perhaps a static library"),
             "pass the linked program or its map");
     module->sections.count = module->segments.count = module->pieces.count = module->symtab.symbols.count = 0;
-    module->better_symbols = NULL;
+    module->better_symbols = nullptr;
     module->machine = header.architecture->machine;
     module->word_size = header.word_size;
     module->big_endian = header.big_endian;
@@ -227,28 +227,27 @@ const struct symbol_format macho_format = {"macho", "Mach-O program, library or 
 
 struct error *macho_choose(struct module *module, const struct identity *wanted, const char *architecture)
 {
-    struct slices slices =
-        module->format == macho_format.name ? read_slices(module->input->window) : (struct slices){0};
+    struct slices slices = module->format == macho_format.name ? read_slices(module->input->window) : (struct slices){};
     if (slices.count < 2)
-        return NULL;
-    SCOPED(out_free) struct out names = {0};
-    const struct str *named = NULL;
+        return nullptr;
+    SCOPED(out_free) struct out names = {};
+    const struct str *named = nullptr;
     for (size_t i = 0; i < slices.count; i++) {
         struct identity uuid = uuid_of(slices.at[i]);
         if (wanted && identity_match(&uuid, wanted) == MATCH_YES)
-            return i ? read_image(module, slices.at[i]) : NULL;
+            return i ? read_image(module, slices.at[i]) : nullptr;
         const char *name = read_header(slices.at[i]).architecture->name;
         if (!named && architecture && strcmp(name, architecture) == 0)
             named = &slices.at[i];
         out_printf(&names, "%s%s", i ? ", " : "", name);
     }
     if (named)
-        return named == slices.at ? NULL : read_image(module, *named);
+        return named == slices.at ? nullptr : read_image(module, *named);
     if (architecture)
         return error_new(ERROR_USAGE, "it has no slice for %s, only for %.*s", architecture, STR_ARG(out_text(&names)));
     if (!wanted || wanted->kind != IDENTITY_UUID)
         messages_warn(module->messages,
                       "%s is a universal file (%.*s) and its first slice is used; choose one with --arch", module->path,
                       STR_ARG(out_text(&names)));
-    return NULL;
+    return nullptr;
 }

@@ -88,7 +88,7 @@ static void read_publics(struct module *part, struct str block, const void *span
 static struct error *borland_read(struct module *module)
 {
     struct str text = module->input->window;
-    AUTO_FREE segment_spans spans = {0};
+    AUTO_FREE segment_spans spans = {};
     read_segments(module, &text, &spans);
     struct str by_name = map_from_line_with(text, " Publics by "),
                by_value = map_from_line_with(by_name, " Publics by Value");

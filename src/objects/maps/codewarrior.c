@@ -20,7 +20,7 @@ struct tree_node {
 
 static void read_tree(struct module *module, struct str text)
 {
-    SCOPED_VEC(struct tree_node) path = {0};
+    SCOPED_VEC(struct tree_node) path = {};
     for (struct str line; scan_line(&text, &line);) {
         uint64_t depth;
         scan_blanks(&line);
@@ -61,7 +61,7 @@ static void read_section_row(struct module *module, struct str line, bool has_ro
 
 static void read_section_table(struct module *module, struct str text)
 {
-    SCOPED(interner_free) struct interner names = {0};
+    SCOPED(interner_free) struct interner names = {};
     size_t count = 0;
     vec_each (section, &module->sections)
         if (section->size && interner_add(&names, section->name) == count)

@@ -13,5 +13,5 @@ const struct symbol_format *map_dialect_at(size_t index)
         &lldmap_format,        &codewarrior_map_format, &dolphin_map_format, &nm_format,       &gnu_ld_map_format,
         &gold_map_format,      &perf_map_format,
     };
-    return index < COUNT_OF(dialects) ? dialects[index] : NULL;
+    return index < COUNT_OF(dialects) ? dialects[index] : nullptr;
 }

@@ -27,7 +27,7 @@ static struct error *dolphin_read(struct module *module)
     module->better_symbols = "use Symbols > Generate Symbols From in Dolphin, and save the map again";
     layout_read(module, module->input->window);
     messages_demote(module->messages, error_context(map_finish(module, module->better_symbols), "%s", module->path));
-    return NULL;
+    return nullptr;
 }
 
 const struct symbol_format dolphin_map_format = {"dolphin-map", "Dolphin symbol map", dolphin_probe, dolphin_read};

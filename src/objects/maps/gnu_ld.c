@@ -51,7 +51,7 @@ static void read_output(struct module *module, struct str line)
         {"riscv", MACHINE_RISCV},          {"mips", MACHINE_MIPS},
         {"xtensa", MACHINE_XTENSA},
     };
-    struct str file = {0};
+    struct str file = {};
     line = str_trim(line);
     scan_last_parentheses(&line, &file);
     struct str target = scan_last_word(&file);

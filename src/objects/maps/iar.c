@@ -59,7 +59,7 @@ static uint32_t unit_of(struct module *module, struct str object, const origins 
 
 static void read_regions(struct module *module, struct str directives)
 {
-    struct str label = {0};
+    struct str label = {};
     for (struct str line; scan_line(&directives, &line);) {
         if (str_strip_prefix(&line, "\""))
             label = scan_until(&line, '"');
@@ -106,7 +106,7 @@ static bool strip_kind(struct str *name, unsigned *flags)
 static void add_to_run(struct module *module, const struct piece *piece, unsigned flags, bool continues)
 {
     struct section *run =
-        continues && piece->address >= vec_last(&module->sections)->address ? vec_last(&module->sections) : NULL;
+        continues && piece->address >= vec_last(&module->sections)->address ? vec_last(&module->sections) : nullptr;
     if (run)
         run->size = piece->address - run->address;
     if (run && str_equal(run->name, piece->name) && run->flags == flags)
@@ -119,7 +119,7 @@ static void add_to_run(struct module *module, const struct piece *piece, unsigne
 static void read_placement(struct module *module, struct str text, const origins *list)
 {
     bool continues = false;
-    for (struct str line, before = {0}; scan_line(&text, &line); before = line) {
+    for (struct str line, before = {}; scan_line(&text, &line); before = line) {
         struct str rest = line;
         struct piece piece = {.name = scan_name_before_0x(&rest)};
         uint64_t alignment;
@@ -142,9 +142,9 @@ static void read_placement(struct module *module, struct str text, const origins
 // A long name stands alone on the line before. Without `list`, the pieces give the symbols their units.
 static void read_entries(struct module *part, struct str block, const void *list)
 {
-    for (struct str line, name = {0}; scan_line(&block, &line);) {
+    for (struct str line, name = {}; scan_line(&block, &line);) {
         uint64_t address, size = 0;
-        if (line_is_flush(line, NULL))
+        if (line_is_flush(line, nullptr))
             name = scan_name_before_0x(&line);
         if (!scan_grouped(&line, &address))
             continue;
@@ -184,13 +184,14 @@ static struct error *iar_read(struct module *module)
 {
     struct str text = module->input->window, placement = part_of(text, "*** PLACEMENT SUMMARY");
     struct str entries = part_of(text, "*** ENTRY LIST"), rows = map_from_line_with(placement, "  -------  ");
-    AUTO_FREE origins list = {0};
+    AUTO_FREE origins list = {};
     read_head(module, str_take(text, MAP_HEAD_BYTES));
     read_origins(entries, &list);
     read_regions(module, str_before(placement, rows));
     read_placement(module, rows, &list);
     sum_regions(module);
-    map_read_rows(module, entries, (struct map_rows){read_entries, line_is_flush, module->pieces.count ? NULL : &list});
+    map_read_rows(module, entries,
+                  (struct map_rows){read_entries, line_is_flush, module->pieces.count ? nullptr : &list});
     if (module->machine == MACHINE_ARM)
         map_clear_thumb_bits(module);
     map_drop_stray_labels(module);

@@ -117,7 +117,7 @@ static void read_modules(struct module *module, struct str text)
 // NAME [SPACE] START - END SIZE TYPE ALIGN, where a row without a name is one more range of the segment before.
 static void read_segments(struct module *module, struct str text)
 {
-    struct str name = {0};
+    struct str name = {};
     for (struct str line; scan_line(&text, &line);) {
         struct piece range;
         uint64_t shift;

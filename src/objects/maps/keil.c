@@ -26,7 +26,7 @@ struct parts {
 
 static struct parts find_parts(struct str text)
 {
-    struct parts parts = {0};
+    struct parts parts = {};
     const struct {
         const char *title;
         struct str *part;
@@ -117,21 +117,19 @@ static inline struct str scan_placement(struct str *line, struct piece *piece)
     return piece->size ? scan_word(line) : STR("");
 }
 
-static bool is_placed_piece(struct str line, const void *context)
+static bool is_placed_piece(struct str line, const void *)
 {
-    (void)context;
-    struct str type = scan_placement(&line, &(struct piece){0});
+    struct str type = scan_placement(&line, &(struct piece){});
     return type.size && !str_is(type, "PAD");
 }
 
 // Its sections have only addresses, sizes and flags.
-static void read_placed_rows(struct module *part, struct str block, const void *context)
+static void read_placed_rows(struct module *part, struct str block, const void *)
 {
-    (void)context;
     size_t first = part->sections.count;
-    struct last_unit last = {0};
+    struct last_unit last = {};
     for (struct str line; scan_line(&block, &line);) {
-        struct piece piece = {0};
+        struct piece piece = {};
         struct str type = scan_placement(&line, &piece);
         if (str_is(type, "PAD") && part->sections.count > first)
             add_run(part, first, piece.address, piece.size, vec_last(&part->sections)->flags);
@@ -169,7 +167,7 @@ static void settle_sections(struct module *module, size_t first, struct placing 
 
 static void read_memory_map(struct module *module, struct str text)
 {
-    struct placing placing = {0};
+    struct placing placing = {};
     for (struct str line; scan_line(&text, &line);) {
         scan_blanks(&line);
         if (str_starts(line, "Load Region ") || str_starts(line, "Execution Region "))
@@ -247,7 +245,7 @@ static void read_references(struct module *part, struct str block, const void *c
 
 static void read_cross_references(struct module *module, struct str text)
 {
-    struct referring referring = {0};
+    struct referring referring = {};
     struct parts parts = find_parts(text);
     for (struct str line; scan_line(&parts.removals, &line);) {
         struct str section = str_is(scan_word(&line), "Removing") ? scan_word(&line) : STR("");
@@ -286,7 +284,7 @@ static struct error *keil_read(struct module *module)
     map_read_rows(module, globals, (struct map_rows){read_symbols, .context = &list});
     if (!module->symtab.symbols.count)
         name_after_sections(module);
-    module->read_references = parts.references.size ? read_cross_references : NULL;
+    module->read_references = parts.references.size ? read_cross_references : nullptr;
     module->references_text = module->input->window;
     map_drop_stray_labels(module);
     module->machine = MACHINE_ARM;

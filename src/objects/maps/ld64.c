@@ -53,7 +53,7 @@ static unsigned flags_of(struct str segment, struct str section)
 static void read_head(struct module *module, struct str text, struct files *files)
 {
     for (struct str line; scan_line(&text, &line);) {
-        struct section section = {0};
+        struct section section = {};
         uint64_t number;
         if (str_strip_prefix(&line, "# Path:")) {
             module->name = path_base_name(str_trim(line));
@@ -99,7 +99,7 @@ static uint64_t base_of(const struct module *module)
 static struct error *ld64_read(struct module *module)
 {
     struct str text = module->input->window, symbols = map_from_heading(text, "# Symbols:");
-    AUTO_FREE struct files files = {0};
+    AUTO_FREE struct files files = {};
     read_head(module, str_before(text, symbols), &files);
     map_read_rows(module, symbols, (struct map_rows){read_symbols, .context = &files});
     module->base = base_of(module);

@@ -21,7 +21,7 @@ struct row {
 
 static struct str heading_of(struct str *text)
 {
-    struct str line = {0};
+    struct str line = {};
     *text = map_from_line_with(*text, " Align Out ");
     scan_line(text, &line);
     return line;

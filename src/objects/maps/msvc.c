@@ -61,7 +61,7 @@ static void read_symbols(struct module *part, struct str block, const void *cont
 {
     const struct symbol_list *list = context;
     struct symbol_row row;
-    struct last_unit last = {0};
+    struct last_unit last = {};
     uint32_t last_number = 0;
     for (struct str line; scan_line(&block, &line);) {
         uint64_t ignored;
@@ -207,7 +207,7 @@ static void mark_statics(struct module *module, struct str statics)
 static struct error *msvc_read(struct module *module)
 {
     struct str text = module->input->window;
-    SCOPED(table_free) struct table table = {0};
+    SCOPED(table_free) struct table table = {};
     read_head(module, &text);
     read_table(&text, &table);
     struct symbol_list list = {&table.spans, table.flags.at};

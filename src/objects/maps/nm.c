@@ -77,9 +77,8 @@ static bool kind_of(const struct nm_row *row, enum symbol_kind *kind)
     return true;
 }
 
-static void read_rows(struct module *part, struct str block, const void *context)
+static void read_rows(struct module *part, struct str block, const void *)
 {
-    (void)context;
     struct nm_row row;
     enum symbol_kind kind;
     for (struct str line; scan_line(&block, &line);) {

@@ -32,9 +32,8 @@ static enum match perf_map_probe(struct str text)
     return fit_is_good(map_fit(text, is_row)) ? MATCH_MAYBE : MATCH_NO;
 }
 
-static void read_rows(struct module *part, struct str block, const void *context)
+static void read_rows(struct module *part, struct str block, const void *)
 {
-    (void)context;
     struct symbol symbol;
     for (struct str line; scan_line(&block, &line);)
         if (parse_row(line, &symbol) && symbol.size)

@@ -130,9 +130,8 @@ static inline bool parse_input(struct str line, struct input_row *row)
 }
 
 // ": x.obj" is a member of the same library as the row before.
-static bool names_its_file(struct str line, const void *context)
+static bool names_its_file(struct str line, const void *)
 {
-    (void)context;
     struct input_row row;
     return parse_input(line, &row) && !str_starts(row.file, ": ");
 }
@@ -165,7 +164,7 @@ static void read_inputs(struct module *part, struct str block, const void *conte
     const struct output *output = context;
     struct piece_reader reader = {part, output->name_flags};
     struct input_row row;
-    struct str library = {0};
+    struct str library = {};
     size_t next_global = 0;
     for (struct str line; scan_line(&block, &line);) {
         if (!parse_input(line, &row))
@@ -214,10 +213,10 @@ static void read_output(struct module *module, struct str name, struct str line,
 // A long name stands alone, and "*" takes its place on the next line.
 static void read_sections(struct module *module, struct str text, struct globals *globals)
 {
-    struct str name = {0};
+    struct str name = {};
     for (struct str line; scan_line(&text, &line) && !str_starts(line, "MODULE SUMMARY") &&
                           !str_starts(line, "LINKER GENERATED") && !str_starts(line, "GLOBAL ");) {
-        struct str first = scan_word(&line), rest = map_from_line_where(text, line_is_flush, NULL);
+        struct str first = scan_word(&line), rest = map_from_line_where(text, line_is_flush, nullptr);
         name = str_is(first, "*") ? name : first;
         read_output(module, name, line, str_before(text, rest), globals);
         text = rest;
@@ -241,7 +240,7 @@ static void read_head(struct module *module, struct str head)
 static struct error *ti_read(struct module *module)
 {
     struct str text = module->input->window, sections = map_from_heading(text, "SECTION ALLOCATION MAP");
-    AUTO_FREE struct globals globals = {0};
+    AUTO_FREE struct globals globals = {};
     read_head(module, str_take(text, MAP_HEAD_BYTES));
     read_regions(module, map_from_heading(str_before(text, sections), "MEMORY CONFIGURATION"));
     read_globals(module, map_from_line_with(sections, "GLOBAL SYMBOLS"), &globals);

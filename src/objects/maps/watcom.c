@@ -50,16 +50,15 @@ static void read_segments(struct module *module, struct str text, bool is_real_m
 
 static uint32_t unit_of(struct module *module, struct str origin)
 {
-    struct str source = {0};
+    struct str source = {};
     origin = str_trim(origin);
     scan_last_parentheses(&origin, &source);
     bool is_library = str_equal_ignoring_case(str_drop(origin, str_find_last_byte(origin, '.')), STR(".lib"));
     return is_library ? module_unit(module, source, origin) : module_unit(module, origin, STR(""));
 }
 
-static bool starts_module(struct str line, const void *context)
+static bool starts_module(struct str line, const void *)
 {
-    (void)context;
     return str_starts(line, "Module: ");
 }
 

@@ -21,7 +21,7 @@ enum symbol_record {
     S_INLINESITE2 = 0x115d,
 };
 
-#define NO_ADDRESS UINT64_MAX
+constexpr uint64_t NO_ADDRESS = UINT64_MAX;
 
 // An object file. Its source data is read on first need.
 struct compiland {

@@ -45,7 +45,7 @@ static void open_types(struct pdb *pdb, struct type_stream *types, uint32_t numb
 
 static void walk_from(struct type_stream *types, struct type_hint *hint)
 {
-    SCOPED(arena_free) struct arena scratch = {0};
+    SCOPED(arena_free) struct arena scratch = {};
     struct records records = {stream_drop(types->records, hint->offset), &scratch};
     uint64_t end = hint == vec_last(&types->hints) ? types->count : MIN(types->count, hint[1].index - types->first);
     struct record record;
@@ -118,7 +118,7 @@ static struct str function_name(struct inlinees *inlinees, uint32_t id)
     struct str name = cursor_string(&record.body);
     if (!scope || !name.size)
         return name;
-    SCOPED(out_free) struct out text = {0};
+    SCOPED(out_free) struct out text = {};
     if (record.kind == LF_MFUNC_ID)
         out_str(&text, class_name(inlinees, scope));
     else
@@ -139,13 +139,13 @@ static struct str lower_case(struct out *out, struct str text)
 static struct compiland *compiland_named(struct pdb *pdb, struct str name)
 {
     struct inlinees *inlinees = &pdb->inlinees;
-    SCOPED(out_free) struct out key = {0};
+    SCOPED(out_free) struct out key = {};
     for (size_t i = inlinees->compilands.count ? pdb->compilands.count : 0; i < pdb->compilands.count; i++)
         if (interner_add(&inlinees->compiland_names, lower_case(&key, pdb->compilands.at[i].name)) ==
             inlinees->compilands.count)
             vec_push(&inlinees->compilands, i);
     uint32_t index = interner_find(&inlinees->compiland_names, lower_case(&key, name));
-    return index == NONE ? NULL : &pdb->compilands.at[inlinees->compilands.at[index]];
+    return index == NONE ? nullptr : &pdb->compilands.at[inlinees->compilands.at[index]];
 }
 
 static uint32_t follow_import(struct pdb *pdb, struct compiland *user, uint32_t id)

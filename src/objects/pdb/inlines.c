@@ -190,7 +190,7 @@ static struct inlines *read_inlines(struct pdb *pdb, const struct procedure *pro
 {
     struct compiland *compiland = &pdb->compilands.at[procedure->compiland];
     const struct sources *sources = sources_of(pdb, compiland);
-    SCOPED(arena_free) struct arena scratch = {0};
+    SCOPED(arena_free) struct arena scratch = {};
     struct records records = {records_of(compiland, procedure), &scratch};
     struct inlines *inlines = NEW(struct inlines, 1);
     struct decoder decoder = {inlines};
@@ -242,7 +242,7 @@ static const struct stretch *stretch_at(const struct inlines *inlines, uint32_t 
 {
     uint64_t key = pair_key(depth, address);
     const struct stretch *stretch = vec_floor(&inlines->stretches, key);
-    return stretch && stretch->key >> 32 == depth && key - stretch->key < stretch->size ? stretch : NULL;
+    return stretch && stretch->key >> 32 == depth && key - stretch->key < stretch->size ? stretch : nullptr;
 }
 
 // The search starts at the bottom because a call's stretches do not always cover those of the calls inside it.

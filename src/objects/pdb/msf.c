@@ -15,7 +15,7 @@ static struct error *add_stream(struct msf *msf, uint32_t size, struct cursor *b
             return error_new(ERROR_MALFORMED, "block %" PRIu32 " lies past the end of the file", block);
         vec_push(&msf->blocks, block);
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct error *read_directory(struct msf *msf, struct cursor in)
@@ -28,7 +28,7 @@ static struct error *read_directory(struct msf *msf, struct cursor in)
         uint32_t size = cursor_u32(&sizes);
         TRY(add_stream(msf, size == UINT32_MAX ? 0 : size, &in, stream)); // that size marks a deleted stream
     }
-    return NULL;
+    return nullptr;
 }
 
 // The first block lists the blocks that list the blocks of the directory.
@@ -45,8 +45,8 @@ struct error *msf_open(struct msf *msf, struct str file)
     if (block_size != 1U << msf->block_shift || msf->block_shift < LEAST_BLOCK_SHIFT ||
         msf->block_shift > MOST_BLOCK_SHIFT)
         return error_new(ERROR_MALFORMED, "the header gives an impossible block size, %" PRIu32, block_size);
-    SCOPED(arena_free) struct arena scratch = {0};
-    struct stream block_list = {0}, directory = {0};
+    SCOPED(arena_free) struct arena scratch = {};
+    struct stream block_list = {}, directory = {};
     TRY(add_stream(msf, 4 * (((uint64_t)directory_size + block_size - 1) / block_size), &in, &block_list));
     in = stream_cursor(&block_list, block_list.size, &scratch);
     TRY(add_stream(msf, directory_size, &in, &directory));
@@ -61,7 +61,7 @@ void msf_deinit(struct msf *msf)
 
 struct stream msf_stream(const struct msf *msf, uint32_t number)
 {
-    return number < msf->streams.count ? msf->streams.at[number] : (struct stream){0};
+    return number < msf->streams.count ? msf->streams.at[number] : (struct stream){};
 }
 
 struct str stream_run(struct stream stream, size_t most)

@@ -10,7 +10,7 @@
 enum { STREAM_INFO = 1, STREAM_DBI = 3, NO_STREAM = 0xffff };
 enum { DBI_HEADER_BYTES = 64, STRINGS_HEADER_BYTES = 12, SCN_COMDAT = 0x1000 };
 enum { EXTRA_FPO = 0, EXTRA_OMAP_FROM_SOURCE = 4, EXTRA_SECTIONS = 5, EXTRA_FRAME_DATA = 9 };
-#define CONTRIBUTIONS_WITH_COFF_SECTION (UINT32_C(0xeffe0000) + 20140516)
+constexpr uint32_t CONTRIBUTIONS_WITH_COFF_SECTION = UINT32_C(0xeffe0000) + 20140516;
 
 struct dbi {
     uint32_t age;
@@ -22,7 +22,7 @@ struct dbi {
 const struct contribution *pdb_contribution_at(const struct pdb *pdb, uint64_t address)
 {
     const struct contribution *found = vec_floor(&pdb->contributions, address);
-    return found && address - found->address < found->size ? found : NULL;
+    return found && address - found->address < found->size ? found : nullptr;
 }
 
 struct str pdb_string(struct pdb *pdb, uint32_t offset)
@@ -78,7 +78,7 @@ static struct stream extra_stream(const struct pdb *pdb, const struct dbi *dbi, 
 {
     struct cursor in = cursor_at(dbi->extra_streams, 2 * (uint64_t)which);
     uint16_t number = cursor_u16(&in);
-    return in.failed || number == NO_STREAM ? (struct stream){0} : msf_stream(&pdb->msf, number);
+    return in.failed || number == NO_STREAM ? (struct stream){} : msf_stream(&pdb->msf, number);
 }
 
 // A hash table from names to streams: its names, its size, two bit sets, and the pairs that are present.
@@ -114,7 +114,7 @@ static struct error *read_info(struct pdb *pdb, const struct dbi *dbi)
         identity[16 + i] = (char)((dbi->age ? dbi->age : age) >> 8 * i);
     pdb->module->identity = identity_from_bytes(IDENTITY_PDB, (struct str){identity, sizeof identity});
     pdb->strings_stream = find_strings_stream(&in);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *read_sections(struct pdb *pdb, const struct dbi *dbi)
@@ -130,7 +130,7 @@ static struct error *read_sections(struct pdb *pdb, const struct dbi *dbi)
         vec_push(&pdb->section_addresses, vec_last(&pdb->module->sections)->address);
     }
     if (pdb->section_addresses.count)
-        return NULL;
+        return nullptr;
     return error_hint(error_new(ERROR_UNSUPPORTED, "this PDB lists no sections, so it names no native code"),
                       "pass the PDB that the linker writes with /DEBUG");
 }
@@ -141,7 +141,7 @@ static struct error *read_compilands(struct pdb *pdb, struct stream list)
     struct cursor in = stream_cursor(&list, list.size, &pdb->module->arena);
     while (cursor_left(&in) && cursor_take(&in, 34)) {
         uint16_t number = cursor_u16(&in);
-        struct stream stream = number == NO_STREAM ? (struct stream){0} : msf_stream(&pdb->msf, number);
+        struct stream stream = number == NO_STREAM ? (struct stream){} : msf_stream(&pdb->msf, number);
         if (stream.size && is_taken[number])
             return error_new(ERROR_MALFORMED, "two objects claim stream %u", number);
         if (stream.size)
@@ -162,7 +162,7 @@ static struct error *read_compilands(struct pdb *pdb, struct stream list)
 
 static void read_contributions(struct pdb *pdb, struct stream list)
 {
-    SCOPED(arena_free) struct arena scratch = {0};
+    SCOPED(arena_free) struct arena scratch = {};
     struct cursor in = stream_cursor(&list, list.size, &scratch);
     size_t size = cursor_u32(&in) == CONTRIBUTIONS_WITH_COFF_SECTION ? 32 : 28;
     vec_reserve(&pdb->contributions, cursor_left(&in) / size);
@@ -188,7 +188,7 @@ static void read_contributions(struct pdb *pdb, struct stream list)
 static void read_function_starts(struct pdb *pdb, const struct dbi *dbi)
 {
     enum { FPO_BYTES = 16, FRAME_BYTES = 32, FRAME_STARTS_FUNCTION = 4 };
-    SCOPED(arena_free) struct arena scratch = {0};
+    SCOPED(arena_free) struct arena scratch = {};
     struct stream old = extra_stream(pdb, dbi, EXTRA_FPO), frames = extra_stream(pdb, dbi, EXTRA_FRAME_DATA);
     for (struct cursor in = stream_cursor(&old, old.size, &scratch); cursor_left(&in) >= FPO_BYTES;
          cursor_take(&in, FPO_BYTES - 4))
@@ -227,7 +227,7 @@ static struct error *read_database(struct module *module)
     pdb->path = module->path;
     module->lines = &pdb_lines;
     module->lines_state = pdb;
-    struct dbi dbi = {0};
+    struct dbi dbi = {};
     TRY(msf_open(&pdb->msf, module->input->window));
     TRY(read_dbi_header(pdb, &dbi));
     TRY(read_info(pdb, &dbi));
@@ -241,10 +241,10 @@ static struct error *read_database(struct module *module)
         read_function_starts(pdb, &dbi);
     vec_each (compiland, &pdb->compilands)
         if (compiland->subsections.size)
-            return NULL;
+            return nullptr;
     pdb_destroy(pdb); // it has no lines
-    module->lines = NULL;
-    return NULL;
+    module->lines = nullptr;
+    return nullptr;
 }
 
 static struct error *pdb_read(struct module *module)
@@ -294,7 +294,7 @@ static void move_symbols(struct module *image, struct module *pdb)
     memset(&pdb->pieces, 0, sizeof pdb->pieces);
     symtab_deinit(&image->symtab);
     image->symtab = (struct symtab){pdb->symtab.symbols};
-    pdb->symtab.symbols = (vec_symbol){0};
+    pdb->symtab.symbols = (vec_symbol){};
     symtab_deinit(&pdb->symtab);
     image->naming = pdb->naming;
     image->better_symbols = pdb->better_symbols;
@@ -315,7 +315,7 @@ bool pdb_attach(struct module *image, struct module *pdb)
         image->lines = pdb->lines;
         image->lines_state = pdb->lines_state;
         ((struct pdb *)image->lines_state)->module = image;
-        pdb->lines = NULL;
+        pdb->lines = nullptr;
     }
     vec_push(&image->companions, pdb);
     return is_better;

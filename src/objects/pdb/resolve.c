@@ -5,7 +5,7 @@
 #include "objects/pdb/sources.h"
 
 // A choice among folded functions: an index from the first, and whether its name differs from the symbol's.
-#define CHOICE_RENAMES UINT32_C(0x80000000)
+constexpr uint32_t CHOICE_RENAMES = 0x80000000;
 
 // Debug records and demanglers spell a name with different spaces and keywords, but with the same identifiers.
 struct gist {
@@ -14,7 +14,7 @@ struct gist {
 
 static struct gist gist_of(struct str name)
 {
-    struct gist gist = {0};
+    struct gist gist = {};
     for (size_t depth = 0; name.size;) {
         struct str word = {name.at, 0};
         while (word.size < name.size && is_identifier(name.at[word.size]))
@@ -34,7 +34,7 @@ static struct gist gist_of(struct str name)
 
 static uint32_t choose(const struct pdb *pdb, const struct procedure *first, size_t count, const struct symbol *symbol)
 {
-    SCOPED(arena_free) struct arena scratch = {0};
+    SCOPED(arena_free) struct arena scratch = {};
     struct gist wanted = gist_of(demangle(&scratch, symbol_name(symbol), pdb->module->naming, NAME_SHORT));
     uint32_t choice = CHOICE_RENAMES;
     for (size_t i = 0; i < count; i++) {
@@ -53,7 +53,7 @@ static struct procedure *procedure_at(struct pdb *pdb, uint64_t address, const s
 {
     struct procedure *last = vec_floor(&pdb->procedures, address);
     if (!last || address - last->address >= last->size)
-        return NULL;
+        return nullptr;
     bool is_alone = last == pdb->procedures.at || last[-1].address != last->address;
     if (!symbol || symbol->address != pdb->module->base + last->address) {
         frame->function = symbol ? STR("") : last->name;
@@ -79,15 +79,15 @@ void pdb_resolve(void *state, uint64_t link_address, struct place *place)
 {
     struct pdb *pdb = state;
     uint64_t address = link_address - pdb->module->base;
-    struct frame frame = {0};
+    struct frame frame = {};
     size_t nth = 0;
     struct procedure *procedure = procedure_at(pdb, address, place->symbol, &frame, &nth);
-    const struct contribution *piece = procedure || !place->symbol ? NULL : pdb_contribution_at(pdb, address);
+    const struct contribution *piece = procedure || !place->symbol ? nullptr : pdb_contribution_at(pdb, address);
     if (!procedure && !piece)
         return;
     const struct sources *sources =
         sources_of(pdb, &pdb->compilands.at[procedure ? procedure->compiland : piece->compiland]);
-    struct frame entry = {0};
+    struct frame entry = {};
     sources_locate(sources, procedure ? procedure->entry : place->symbol->address - pdb->module->base, nth, &entry);
     sources_locate(sources, address, nth, &frame);
     frame.function_file = entry.file;

@@ -165,7 +165,7 @@ static const struct line_table *table_at(const struct sources *sources, uint64_t
         size_t first = vec_count_below(&sources->tables, table->address), last = table - sources->tables.at;
         table = &sources->tables.at[MIN(first + nth, last)];
     }
-    return table && address - table->address < table->size ? table : NULL;
+    return table && address - table->address < table->size ? table : nullptr;
 }
 
 // Where a function starts with inlined code, older Clangs write no row for it. The first row is then that of the next
@@ -185,7 +185,7 @@ void sources_locate(const struct sources *sources, uint64_t address, size_t nth,
 const struct definition *sources_definition(const struct sources *sources, uint32_t inlinee)
 {
     uint32_t index = numbering_find(&sources->inlinees, inlinee);
-    return index == NONE ? NULL : &sources->definitions.at[index];
+    return index == NONE ? nullptr : &sources->definitions.at[index];
 }
 
 bool sources_import(const struct sources *sources, uint32_t id, uint32_t *object_name, uint32_t *local_id)

@@ -22,7 +22,7 @@ const struct definition *sources_definition(const struct sources *sources, uint3
 
 // Link-time code generation inlines across objects. Such an ID has its top bit set and is an index into the object's
 // imports, which give another object's name and an ID of its own; and that object's exports turn it into a true one.
-#define ID_IMPORTED UINT32_C(0x80000000)
+constexpr uint32_t ID_IMPORTED = 0x80000000;
 bool sources_import(const struct sources *sources, uint32_t id, uint32_t *object_name, uint32_t *local_id);
 uint32_t sources_export(const struct sources *sources, uint32_t local_id); // or NONE
 

@@ -56,7 +56,7 @@ static void take_moved_part(const struct pdb *pdb, struct cursor *in, struct fin
     uint32_t offset = cursor_u32(in), parent_offset = cursor_u32(in);
     uint64_t address = pdb_address(pdb, offset, cursor_u16(in)),
              parent = pdb_address(pdb, parent_offset, cursor_u16(in));
-    struct procedure part = found->procedures.count ? *vec_last(&found->procedures) : (struct procedure){0};
+    struct procedure part = found->procedures.count ? *vec_last(&found->procedures) : (struct procedure){};
     if (!part.name.size || (part.entry != parent && part.address != parent))
         return;
     part.address = address;
@@ -121,7 +121,7 @@ static void read_records(void *context, size_t index, unsigned worker)
     bool is_globals = index == pdb->compilands.count;
     struct records records = {is_globals ? reading->globals : pdb->compilands.at[index].symbols,
                               &reading->arenas[worker]};
-    struct findings found = {0};
+    struct findings found = {};
     for (struct record record; records_next_of(&records, may_name_an_address, &record);
          found.is_damaged |= record.body.failed) {
         switch (record.kind) {
@@ -155,7 +155,7 @@ static void read_records(void *context, size_t index, unsigned worker)
 
 static void gather(struct pdb *pdb, size_t index, struct findings *found, struct findings *all)
 {
-    struct compiland *compiland = index < pdb->compilands.count ? &pdb->compilands.at[index] : NULL;
+    struct compiland *compiland = index < pdb->compilands.count ? &pdb->compilands.at[index] : nullptr;
     if (found->is_damaged)
         pdb_damaged(pdb, "symbols", compiland ? compiland->name : STR("the linker"));
     if (compiland)
@@ -179,11 +179,11 @@ static void findings_free(struct findings *found)
 }
 
 // The record at an address, or null. Addresses must rise from call to call; `*next` starts at 0 and keeps the place.
-#define walk_to(vec, next, wanted)                                                                     \
-    ({                                                                                                 \
-        while (*(next) < (vec)->count && (vec)->at[*(next)].address < (wanted))                        \
-            ++*(next);                                                                                 \
-        *(next) < (vec)->count && (vec)->at[*(next)].address == (wanted) ? &(vec)->at[*(next)] : NULL; \
+#define walk_to(vec, next, wanted)                                                                        \
+    ({                                                                                                    \
+        while (*(next) < (vec)->count && (vec)->at[*(next)].address < (wanted))                           \
+            ++*(next);                                                                                    \
+        *(next) < (vec)->count && (vec)->at[*(next)].address == (wanted) ? &(vec)->at[*(next)] : nullptr; \
     })
 
 // Gives the count of those that static functions may hide behind.
@@ -265,7 +265,7 @@ void pdb_read_symbols(struct pdb *pdb, struct stream globals)
     else
         for (size_t i = 0; i < count; i++)
             read_records(&reading, i, 0);
-    SCOPED(findings_free) struct findings all = {0};
+    SCOPED(findings_free) struct findings all = {};
     for (size_t i = 0; i < count; i++) {
         gather(pdb, i, &reading.findings[i], &all);
         findings_free(&reading.findings[i]);

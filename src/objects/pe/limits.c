@@ -38,7 +38,7 @@ static struct unwound next_arm_entry(const struct module *module, struct cursor 
 
 static vec_unwound read_unwound(const struct module *module)
 {
-    vec_unwound functions = {0};
+    vec_unwound functions = {};
     bool is_x64 = module->machine == MACHINE_X86_64;
     if (!is_x64 && module->machine != MACHINE_ARM && module->machine != MACHINE_AARCH64)
         return functions;
@@ -46,7 +46,7 @@ static vec_unwound read_unwound(const struct module *module)
     struct cursor table = pe_cursor_at(module, directory.address);
     for (table = cursor_part(&table, directory.size); cursor_left(&table);) {
         struct unwound entry = is_x64 ? next_x64_entry(module, &table) : next_arm_entry(module, &table);
-        struct unwound *last = functions.count ? vec_last(&functions) : NULL;
+        struct unwound *last = functions.count ? vec_last(&functions) : nullptr;
         if (entry.continues && last && last->address + last->size == entry.address)
             last->size += entry.size;
         else if (entry.size)

@@ -14,9 +14,9 @@ enum {
     LOAD_ALIGNMENT = 0x1000, // programs move by 64 KiB, but drivers and firmware by a page
 };
 
-#define SCN_CODE UINT32_C(0x00000020)
-#define SCN_EXECUTE UINT32_C(0x20000000)
-#define SCN_WRITE UINT32_C(0x80000000)
+constexpr uint32_t SCN_CODE = 0x00000020;
+constexpr uint32_t SCN_EXECUTE = 0x20000000;
+constexpr uint32_t SCN_WRITE = 0x80000000;
 
 void pe_set_machine(struct module *module, unsigned code)
 {
@@ -71,7 +71,7 @@ void pe_add_section(struct module *module, struct cursor *header, struct str ima
 const struct section *pe_section_at(const struct module *module, uint64_t address)
 {
     const struct section *section = vec_floor(&module->sections, address);
-    return section && address - section->address < section->size ? section : NULL;
+    return section && address - section->address < section->size ? section : nullptr;
 }
 
 struct cursor pe_cursor_at(const struct module *module, uint64_t address)
@@ -96,10 +96,10 @@ struct pe_range pe_directory(const struct module *module, enum pe_directory dire
     cursor_take(&in, FILE_HEADER_BYTES);
     cursor_take(&in, cursor_u16(&in) == PE32_MAGIC ? 90 : 106);
     if (cursor_u32(&in) <= directory)
-        return (struct pe_range){0};
+        return (struct pe_range){};
     cursor_take(&in, 8 * directory);
     uint32_t rva = cursor_u32(&in), size = cursor_u32(&in);
-    return rva ? (struct pe_range){module->base + rva, size} : (struct pe_range){0};
+    return rva ? (struct pe_range){module->base + rva, size} : (struct pe_range){};
 }
 
 // RSDS is followed by the PDB's GUID and age. MinGW's --build-id uses the same record, without a path.
@@ -130,7 +130,7 @@ static struct error *read_optional_header(struct module *module, struct cursor i
     TRY(cursor_check(&in, "optional header"));
     if (magic != PE32_MAGIC && magic != PE32_PLUS_MAGIC)
         return error_new(ERROR_MALFORMED, "the optional header is neither PE32 nor PE32+, but %#x", magic);
-    return NULL;
+    return nullptr;
 }
 
 static void read_symbols(struct module *module, struct str table, struct str strings)
@@ -169,7 +169,7 @@ static struct error *read_image(struct module *module)
     struct str table = table_offset ? cursor_bytes(&tail, table_size) : STR("");
     struct cursor strings_size = tail;
     struct str strings = table_offset ? cursor_bytes(&tail, cursor_u32(&strings_size)) : STR("");
-    TRY(table_size ? cursor_check(&tail, "COFF symbol table") : NULL);
+    TRY(table_size ? cursor_check(&tail, "COFF symbol table") : nullptr);
     for (unsigned i = 0; i < section_count && !in.failed; i++)
         pe_add_section(module, &in, image, strings);
     TRY(cursor_check(&in, "section table"));
@@ -179,7 +179,7 @@ static struct error *read_image(struct module *module)
                              segment->file_offset);
     read_debug_directory(module);
     read_symbols(module, table, strings);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *pe_read(struct module *module)

@@ -4,13 +4,13 @@
 static struct error *add_object(const struct callgrind_parser *parser, struct str path, uint32_t *index)
 {
     struct profile *profile = parser->reading->profile;
-    *index = profile_image(profile, path, (struct identity){0}, SPACE_LINK);
+    *index = profile_image(profile, path, (struct identity){}, SPACE_LINK);
     struct image *image = &profile->images.at[*index];
     // Nothing says which build ran, so a file that is merely found at the path must not name anything.
     image->is_bound = true;
     image->remedy = path.size ? STR("Valgrind found none; pass them with -e FILE")
                               : STR("Valgrind found no symbol there; build with -g and do not strip");
-    return path.size ? catalog_match(parser->reading->catalog, &(struct wanted){path}, &image->source) : NULL;
+    return path.size ? catalog_match(parser->reading->catalog, &(struct wanted){path}, &image->source) : nullptr;
 }
 
 struct error *callgrind_begin_body(struct callgrind_parser *parser)
@@ -32,7 +32,7 @@ static struct error *read_name(struct callgrind_parser *parser, enum name_kind k
         if (index == NONE)
             return error_new(ERROR_MALFORMED, "the name (%" PRIu64 ") was never defined", id);
         *value = aliases->values.at[index];
-        return NULL;
+        return nullptr;
     }
     struct str name = has_id ? str_trim(rest) : text;
     if (name.size > LIMIT_NAME_BYTES)
@@ -44,7 +44,7 @@ static struct error *read_name(struct callgrind_parser *parser, enum name_kind k
         *value = profile_string(parser->reading->profile, name);
     if (has_id)
         *vec_slot(&aliases->values, numbering_add(&aliases->ids, id)) = *value;
-    return NULL;
+    return nullptr;
 }
 
 // Valgrind calls a function that has no symbol by its address. Its levels and callers, after a ', are not told apart.
@@ -136,7 +136,7 @@ struct error *callgrind_read_costs(struct callgrind_parser *parser, struct str l
             add_self(parser, columns->at[i], cost);
         parser->part_cost += arc == NONE && !i ? cost : 0;
     }
-    return NULL;
+    return nullptr;
 }
 
 // The target's position is not needed, and later positions are not relative to it.
@@ -148,7 +148,7 @@ static struct error *read_call(struct callgrind_parser *parser, struct str text)
     if (parser->callee.name == NONE)
         return error_new(ERROR_MALFORMED, "calls= before any cfn= line");
     parser->is_in_call = true;
-    return NULL;
+    return nullptr;
 }
 
 static struct error *read_function(struct callgrind_parser *parser, struct str text)
@@ -180,13 +180,13 @@ struct error *callgrind_read_specification(struct callgrind_parser *parser, stru
     if (str_is(key, "fl")) {
         TRY(read_name(parser, FILE_NAME, value, &parser->function_file));
         parser->file = parser->function_file;
-        return NULL;
+        return nullptr;
     }
     if (str_is(key, "jfi"))
         return read_name(parser, FILE_NAME, value, &ignored);
     if (str_is(key, "jfn") || str_is(key, "frfn"))
         return read_name(parser, FUNCTION_NAME, value, &ignored);
     if (str_is(key, "jump") || str_is(key, "jcnd") || str_is(key, "rec") || !key.size) // Xdebug draws a line of "="
-        return NULL;
+        return nullptr;
     return error_new(ERROR_MALFORMED, "not a line of the callgrind format");
 }

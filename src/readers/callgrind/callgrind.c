@@ -31,7 +31,7 @@ static inline struct error *read_line(struct callgrind_parser *parser, struct st
     if (is_digit(first) || first == '+' || first == '-' || first == '*')
         return callgrind_read_costs(parser, line);
     if (first == '#')
-        return NULL;
+        return nullptr;
     if (parser->is_in_call)
         return error_new(ERROR_MALFORMED, "the calls= line before it lacks its costs");
     return is_header_line(line) ? callgrind_read_header(parser, line) : callgrind_read_specification(parser, line);
@@ -55,10 +55,10 @@ static struct error *read_lines(struct callgrind_parser *parser, struct input *i
     struct str block, line;
     do {
         TRY(input_lines(input, BLOCK_BYTES, &block));
-        TRY(number ? NULL : input_check_line_ends(block));
+        TRY(number ? nullptr : input_check_line_ends(block));
         for (struct str rest = block; scan_line(&rest, &line);) {
             number++;
-            struct error *error = NULL;
+            struct error *error = nullptr;
             if (rest.size || str_ends(block, "\n"))
                 error = read_line(parser, line);
             else
@@ -70,7 +70,7 @@ static struct error *read_lines(struct callgrind_parser *parser, struct input *i
     if (is_cut || parser->awaits_totals || parser->is_in_call)
         messages_warn(parser->reading->messages, "%s: cut short at line %zu; the costs after it are missing",
                       input->name, number);
-    return NULL;
+    return nullptr;
 }
 
 static void parser_deinit(struct callgrind_parser *parser)
@@ -113,7 +113,7 @@ static struct error *callgrind_finish(struct reading *reading)
 {
     AUTO_FREE struct callgrind *all = reading->state;
     if (!all)
-        return NULL;
+        return nullptr;
     struct profile *profile = reading->profile;
     profile->knows |= KNOWS_COST;
     if (profile->arcs.count) // Cachegrind records no calls
@@ -122,7 +122,7 @@ static struct error *callgrind_finish(struct reading *reading)
     events_derive(&all->events);
     events_deinit(&all->events);
     numbering_free(&all->arcs);
-    return NULL;
+    return nullptr;
 }
 
 const struct profile_format callgrind_format = {

@@ -3,6 +3,8 @@
 #include "base/bounds.h"
 #include "base/scan.h"
 
+#include <stdckdint.h>
+
 void events_deinit(struct events *events)
 {
     vec_free(&events->columns);
@@ -34,7 +36,7 @@ struct error *events_list(struct events *events, struct str names)
         if (MAX(events->columns.count, events->profile->metrics.count) > LIMIT_METRICS)
             return too_many_events();
     }
-    return events->columns.count ? NULL : error_new(ERROR_MALFORMED, "the events: line names no event");
+    return events->columns.count ? nullptr : error_new(ERROR_MALFORMED, "the events: line names no event");
 }
 
 struct error *events_define(struct events *events, struct str definition)
@@ -43,9 +45,9 @@ struct error *events_define(struct events *events, struct str definition)
     struct str formula = scan_until(&long_name, ':'), name = str_trim(scan_until(&formula, '='));
     vec_each (known, &events->definitions)
         if (str_equal(known->name, name))
-            return NULL;
+            return nullptr;
     vec_push(&events->definitions, (struct event_definition){name, str_trim(formula), str_trim(long_name)});
-    return events->definitions.count > LIMIT_METRICS ? too_many_events() : NULL;
+    return events->definitions.count > LIMIT_METRICS ? too_many_events() : nullptr;
 }
 
 static uint32_t find_metric(const struct profile *profile, struct str name)
@@ -65,14 +67,14 @@ static void add_multiple(struct profile *profile, uint32_t sum, uint32_t term, u
     for (size_t i = 0; i < from->arc_cost.count; i++)
         *vec_slot(&to->arc_cost, i) += from->arc_cost.at[i] * (int64_t)factor;
     uint64_t magnitude;
-    bool overflows = __builtin_mul_overflow(from->magnitude, factor, &magnitude);
+    bool overflows = ckd_mul(&magnitude, from->magnitude, factor);
     to->magnitude = overflows ? UINT64_MAX : range_end(to->magnitude, magnitude);
     to->basis = MIN(to->basis, from->basis);
 }
 
 static void derive(struct profile *profile, const struct event_definition *definition)
 {
-    uint64_t factors[LIMIT_METRICS] = {0};
+    uint64_t factors[LIMIT_METRICS] = {};
     for (struct str rest = definition->formula; rest.size;) {
         struct str term = str_trim(scan_until(&rest, '+'));
         uint64_t factor = 1;

@@ -13,7 +13,7 @@ static struct error *read_position_names(struct callgrind_parser *parser, struct
         if (str_is(name, "line"))
             parser->line_column = parser->position_count;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void check_totals(struct callgrind_parser *parser, struct str key, struct str costs)
@@ -75,5 +75,5 @@ struct error *callgrind_read_header(struct callgrind_parser *parser, struct str 
         check_totals(parser, key, value);
     else
         read_description(parser, key, value);
-    return NULL;
+    return nullptr;
 }

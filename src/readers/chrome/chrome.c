@@ -62,7 +62,7 @@ static void pass_deinit(struct pass *pass)
 
 static struct lane *lane_for(struct pass *pass, struct chrome_id process, struct chrome_id thread)
 {
-    struct lane *latest = pass->lanes.count ? &pass->lanes.at[pass->latest_lane] : NULL;
+    struct lane *latest = pass->lanes.count ? &pass->lanes.at[pass->latest_lane] : nullptr;
     if (latest && latest->process_id == process.number && latest->id == thread.number)
         return latest;
     const uint64_t key[] = {process.number, thread.number};
@@ -222,7 +222,7 @@ static struct lane main_lane(const struct pass *pass, uint64_t process_id)
 {
     const uint64_t key[] = {process_id, process_id};
     uint32_t index = interner_find(&pass->lane_keys, KEY_OF(key));
-    return index == NONE ? (struct lane){0} : pass->lanes.at[index];
+    return index == NONE ? (struct lane){} : pass->lanes.at[index];
 }
 
 // By its own name, else the one that uftrace gave to an idle process with its id, else its process's.
@@ -275,7 +275,7 @@ static struct error *store(struct pass *pass, const char *file)
     replay_store(&pass->replay, profile, profile_metric(profile, time));
     profile->knows |= KNOWS_THREADS;
     warn(pass, overlaps, file);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *read_once(struct reading *reading, struct input *input, size_t to_hold, bool *is_out_of_order)
@@ -285,7 +285,7 @@ static struct error *read_once(struct reading *reading, struct input *input, siz
     TRY(chrome_events_read(input, take_event, &pass, &pass.is_cut));
     TRY(pass.error);
     *is_out_of_order = pass.is_out_of_order;
-    return pass.is_out_of_order ? NULL : store(&pass, input->name);
+    return pass.is_out_of_order ? nullptr : store(&pass, input->name);
 }
 
 // A timeline counts from the earliest event, which is known only at the end.
@@ -295,13 +295,13 @@ static struct error *chrome_read(struct reading *reading, struct input *input)
     size_t to_hold = reading->options->wants_timeline ? SIZE_MAX : input->is_file ? 0 : TRUSTED_AFTER;
     TRY(read_once(reading, input, to_hold, &is_out_of_order));
     if (!is_out_of_order)
-        return NULL;
+        return nullptr;
     if (!input->is_file)
         return error_hint(error_new(ERROR_UNSUPPORTED,
                                     "after byte %" PRIu64 ": the events are no longer begins and ends in order of time",
                                     input->offset),
                           "save the trace to a file, which can be read twice");
-    SCOPED(input_close_at) struct input *again = NULL;
+    SCOPED(input_close_at) struct input *again = nullptr;
     TRY(input_open_regular(input->name, &again));
     again->progress = input->progress;
     again->progress_context = input->progress_context;

@@ -210,12 +210,12 @@ static void restart(struct event_parser *parser)
         .yajl_start_array = on_array,
         .yajl_end_array = on_array_end,
     };
-    __auto_type events = parser->events; // whose memory is used again
-    parser->events.at = NULL;
+    auto events = parser->events; // whose memory is used again
+    parser->events.at = nullptr;
     event_parser_deinit(parser);
     events.count = 0;
     *parser = (struct event_parser){events, .key = KEY_OTHER};
-    parser->json = memory_checked(yajl_alloc(&callbacks, NULL, parser));
+    parser->json = memory_checked(yajl_alloc(&callbacks, nullptr, parser));
     yajl_config(parser->json, yajl_dont_validate_strings, 1);
 }
 
@@ -243,7 +243,7 @@ void event_parser_deinit(struct event_parser *parser)
 
 static struct error *syntax_error(yajl_handle json)
 {
-    unsigned char *text = yajl_get_error(json, false, NULL, 0);
+    unsigned char *text = yajl_get_error(json, false, nullptr, 0);
     struct error *error =
         error_new(ERROR_MALFORMED, "not valid JSON: %.*s", STR_ARG(str_trim(str_of((const char *)text))));
     yajl_free_error(json, text);
@@ -256,12 +256,12 @@ struct error *event_parser_feed(struct event_parser *parser, struct str piece, u
     bool is_sound = yajl_parse(parser->json, (const unsigned char *)piece.at, piece.size) == yajl_status_ok;
     parser->is_between_events = is_sound && parser->event_end == piece.size;
     if (is_sound)
-        return NULL;
+        return nullptr;
     struct str used = str_take(piece, yajl_get_bytes_consumed(parser->json));
     parser->has_ended =
         !parser->error && parser->list_depth && parser->depth == parser->list_depth && str_ends(used, "]");
     if (parser->has_ended)
-        return NULL;
+        return nullptr;
     return error_context(parser->error ? parser->error : syntax_error(parser->json), "byte %" PRIu64,
                          offset + used.size - (used.size > 0));
 }

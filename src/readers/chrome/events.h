@@ -5,9 +5,9 @@
 #include "base/error.h"
 #include "base/vec.h"
 
-#define LIMIT_JSON_DEPTH 1000
-#define LIMIT_TRACE_NANOSECONDS (INT64_C(1) << 61) // 73 years, either side of 0
-#define NO_TIME INT64_MIN
+constexpr int LIMIT_JSON_DEPTH = 1000;
+constexpr int64_t LIMIT_TRACE_NANOSECONDS = INT64_C(1) << 61; // 73 years, either side of 0
+constexpr int64_t NO_TIME = INT64_MIN;
 
 // A process or a thread: mostly a number, but any text will do.
 struct chrome_id {

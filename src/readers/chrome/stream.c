@@ -35,12 +35,11 @@ static struct error *cut_pieces(struct stream *stream, size_t most, size_t size)
         stream->pieces[stream->piece_count++] = str_take(rest, end);
         rest = str_drop(rest, end);
     }
-    return NULL;
+    return nullptr;
 }
 
-static void parse_piece(void *context, size_t index, unsigned worker)
+static void parse_piece(void *context, size_t index, unsigned)
 {
-    (void)worker;
     struct stream *stream = context;
     struct event_parser *parser = &stream->parsers[index];
     if (index) {
@@ -89,5 +88,5 @@ struct error *chrome_events_read(struct input *input, event_taker *take, void *c
         size = file->tokens == tokens ? MIN(2 * size, LIMIT_LINE_BYTES) : PIECE_BYTES;
     } while (stream.piece_count && !stream.is_stopped && !file->has_ended);
     *is_cut = event_parser_is_cut(file);
-    return NULL;
+    return nullptr;
 }

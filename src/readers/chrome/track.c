@@ -17,7 +17,7 @@ struct error *mark_replay(struct mark mark, int64_t time, struct callstack *stac
         return callstack_enter(stack, mark.site, time);
     if (!mark.may_lack_begin || mark.site == callstack_top(stack))
         callstack_exit(stack, mark.site == NONE ? callstack_top(stack) : mark.site, time);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *replay_marks(struct track *track, uint64_t first, struct callstack *stack)
@@ -25,7 +25,7 @@ static struct error *replay_marks(struct track *track, uint64_t first, struct ca
     vec_sort_by_key(&track->marks);
     vec_each (mark, &track->marks)
         TRY(mark_replay(*mark, (int64_t)(mark->time - first), stack));
-    return NULL;
+    return nullptr;
 }
 
 static void reverse_slices(struct track *track)
@@ -66,7 +66,7 @@ static struct error *slice_marks(struct track *track, uint64_t first, struct rep
         vec_push(&track->slices, (struct slice){0, start, i < finished ? start + span->duration : UINT64_MAX,
                                                 replay.paths.at[span->node].site});
     }
-    return NULL;
+    return nullptr;
 }
 
 // By rising start, and among equals from the outside in.
@@ -83,7 +83,7 @@ static void sort_slices(struct track *track)
 // Where a slice sticks out of the one around it, either that one ends early or this one does: whichever loses less.
 static struct error *replay_slices(struct track *track, uint64_t first, struct callstack *stack, size_t *overlaps)
 {
-    SCOPED_VEC(const struct slice *) open = {0};
+    SCOPED_VEC(const struct slice *) open = {};
     vec_each (slice, &track->slices) {
         for (; open.count; open.count--) {
             const struct slice *outer = *vec_last(&open);
@@ -104,7 +104,7 @@ static struct error *replay_slices(struct track *track, uint64_t first, struct c
     }
     for (; open.count && (*vec_last(&open))->end != UINT64_MAX; open.count--)
         callstack_pop(stack, (int64_t)((*vec_last(&open))->end - first), true);
-    return NULL;
+    return nullptr;
 }
 
 struct error *track_replay(struct track *track, uint64_t first, struct callstack *stack, size_t *overlaps)

@@ -2,7 +2,7 @@
 
 #include "base/scan.h"
 
-#define PAGE_MASK UINT64_C(0xfff)
+constexpr uint64_t PAGE_MASK = 0xfff;
 #define BASE_REMEDY "give the image's load address as FILE@BASE"
 
 bool clr_header_parse(struct str line, uint64_t *address)
@@ -19,7 +19,7 @@ static const struct symbol *header_method(const struct module *module)
         if (str_starts(name, "?m_WriteHeader@Class_") && str_contains(name, "CLRProfiler@@"))
             return symbol;
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct error *place_by_method(struct catalog *catalog, struct source *source, const struct symbol *method,
@@ -35,23 +35,23 @@ static struct error *place_by_method(struct catalog *catalog, struct source *sou
         messages_demote(catalog->messages, error_hint(error, "its names may be wrong"));
     }
     source_infer_bias(source, distance & ~PAGE_MASK);
-    return NULL;
+    return nullptr;
 }
 
 struct error *clr_header_place(struct catalog *catalog, const uint64_t *address)
 {
-    const struct source *given = NULL;
+    const struct source *given = nullptr;
     bool is_placed = false;
     vec_each (entry, &catalog->sources) {
         struct source *source = *entry;
-        const struct symbol *method = source->is_given && address ? header_method(source->module) : NULL;
+        const struct symbol *method = source->is_given && address ? header_method(source->module) : nullptr;
         if (method)
             return place_by_method(catalog, source, method, *address);
         given = source->is_given ? source : given;
         is_placed |= source->base_kind == BASE_GIVEN || source->base_kind == BASE_AUTO;
     }
     if (is_placed || !given)
-        return NULL;
+        return nullptr;
     struct error *error =
         address ? error_new(ERROR_MISMATCH,
                             "%s has no CLRProfiler.WriteHeader, the method that the log's header points into",

@@ -32,9 +32,8 @@ static void clr_log_deinit(struct clr_log *log)
         clr_piece_deinit(&log->pieces[i]);
 }
 
-static void move_to_function_starts(void *context, size_t start, size_t end, unsigned worker)
+static void move_to_function_starts(void *context, size_t start, size_t end, unsigned)
 {
-    (void)worker;
     struct clr_log *log = context;
     struct extent functions[PC_BATCH];
     pc_functions_at(log->reading->catalog, log->unplaced.at + start, end - start, functions);
@@ -44,7 +43,7 @@ static void move_to_function_starts(void *context, size_t start, size_t end, uns
 
 static void add_sites(const struct reading *reading, const vec_u64 *addresses)
 {
-    const struct source *previous = NULL;
+    const struct source *previous = nullptr;
     uint32_t image = 0;
     vec_each (address, addresses) {
         struct source *source = catalog_at(reading->catalog, *address);
@@ -61,11 +60,11 @@ static struct error *place_addresses(struct clr_log *log)
 {
     const struct reading *reading = log->reading;
     if (!log->unplaced.count)
-        return NULL;
-    TRY(clr_header_place(reading->catalog, log->has_header ? &log->header_address : NULL));
+        return nullptr;
+    TRY(clr_header_place(reading->catalog, log->has_header ? &log->header_address : nullptr));
     if (!reading->options->wants_addresses && pc_may_merge(reading->catalog))
         parallel_ranges(log->unplaced.count, PC_BATCH, move_to_function_starts, log);
-    SCOPED(numbering_free) struct numbering distinct = {0};
+    SCOPED(numbering_free) struct numbering distinct = {};
     const uint64_t *address = log->unplaced.at;
     for (size_t i = log->first_unplaced; i < log->sites.count; i++)
         if (log->sites.at[i] == NONE)
@@ -73,7 +72,7 @@ static struct error *place_addresses(struct clr_log *log)
     add_sites(reading, &distinct.keys);
     log->first_unplaced = log->sites.count;
     log->unplaced.count = 0;
-    return NULL;
+    return nullptr;
 }
 
 static struct error *take_header(struct clr_log *log, uint64_t address)
@@ -85,7 +84,7 @@ static struct error *take_header(struct clr_log *log, uint64_t address)
     log->reading->profile->caveat =
         "Singularity keeps the 8 innermost frames, and logs every string or array from one place "
         "with the size of the first; counts are exact, bytes are not.";
-    return NULL;
+    return nullptr;
 }
 
 static inline struct error *take_record(struct clr_log *log, const struct clr_piece *piece,
@@ -100,14 +99,14 @@ static inline struct error *take_record(struct clr_log *log, const struct clr_pi
     case CLR_RAW_FUNCTION:
         vec_push(&log->unplaced, piece->numbers.at[first_number] - 1);
         ids_set(&log->stacks.function_ids, record->id, vec_push(&log->sites, NONE));
-        return NULL;
+        return nullptr;
     case CLR_NAMED_FUNCTION:
         ids_set(&log->stacks.function_ids, record->id,
                 vec_push(&log->sites, clr_function_site(names, profile, clr_record_text(piece, record))));
-        return NULL;
+        return nullptr;
     case CLR_TYPE:
         ids_set(&log->stacks.type_ids, record->id, clr_type_site(names, profile, clr_record_text(piece, record)));
-        return NULL;
+        return nullptr;
     case CLR_HEADER:
         return take_header(log, record->id);
     default:
@@ -146,7 +145,7 @@ static struct error *take_piece(struct clr_log *log, struct clr_piece *piece)
         first_number += record->number_count;
     }
     struct error *error = piece->error;
-    piece->error = NULL;
+    piece->error = nullptr;
     log->line_count += piece->line_count;
     return at_line(error, log->line_count);
 }
@@ -166,9 +165,8 @@ static void take_read_pieces(struct relay *relay)
         relay->error = take_piece(relay->log, &relay->log->pieces[relay->taken++]);
 }
 
-static void read_piece(void *context, size_t index, unsigned worker)
+static void read_piece(void *context, size_t index, unsigned)
 {
-    (void)worker;
     struct relay *relay = context;
     clr_piece_read(&relay->log->pieces[index]);
     relay->is_read[index] = true;
@@ -189,7 +187,7 @@ static struct error *read_lines(struct clr_log *log, struct str lines)
         take_read_pieces(&relay);
         TRY(relay.error);
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct error *clr_log_read(struct reading *reading, struct input *input)
@@ -212,7 +210,7 @@ static struct error *clr_log_read(struct reading *reading, struct input *input)
     if (!reading->profile->metrics.count)
         return error_hint(error_new(ERROR_UNSUPPORTED, "it records no allocation and no call"),
                           "turn on the profiling of allocations or calls, and record again");
-    return NULL;
+    return nullptr;
 }
 
 static struct error *clr_log_finish(struct reading *reading)
@@ -220,8 +218,8 @@ static struct error *clr_log_finish(struct reading *reading)
     if (reading->state)
         clr_names_finish(reading->state, reading->profile);
     free(reading->state);
-    reading->state = NULL;
-    return NULL;
+    reading->state = nullptr;
+    return nullptr;
 }
 
 const struct profile_format clr_log_format = {

@@ -44,7 +44,7 @@ static ALWAYS_INLINE struct error *add_record(struct clr_piece *piece, enum clr_
                                               struct str text, size_t number_count)
 {
     vec_push(&piece->records, (struct clr_record){id, text.at - piece->text.at, kind, number_count});
-    return NULL;
+    return nullptr;
 }
 
 // A thread or an object's address comes before the stack, and says nothing about cost.
@@ -99,7 +99,7 @@ static ALWAYS_INLINE struct error *read_line(struct clr_piece *piece, struct str
     struct str fields = str_drop(line, 2);
     uint64_t address;
     if (line.size < 2 || !is_blank(line.at[1]))
-        return NULL;
+        return nullptr;
     switch (line.at[0] | 0x20) {
     case '!':
         return read_use(piece, fields, 2, CLR_ALLOCATION);
@@ -116,9 +116,9 @@ static ALWAYS_INLINE struct error *read_line(struct clr_piece *piece, struct str
     case 't':
         return read_type(piece, fields);
     case 'z':
-        return clr_header_parse(line, &address) ? add_record(piece, CLR_HEADER, address, fields, 0) : NULL;
+        return clr_header_parse(line, &address) ? add_record(piece, CLR_HEADER, address, fields, 0) : nullptr;
     default:
-        return NULL;
+        return nullptr;
     }
 }
 

@@ -1,5 +1,7 @@
 #include "readers/clr/stacks.h"
 
+#include <stdckdint.h>
+
 enum { FLAG_ALLOCATES = 1, FLAG_SHARED_ALLOCATES = 2, SHARED_DEPTH_SHIFT = 2 };
 
 void clr_stacks_deinit(struct clr_stacks *table)
@@ -35,7 +37,7 @@ static struct error *push_frames(struct clr_stacks *table, struct clr_stack *sta
         uint32_t jump = above->depth - far->depth == far->depth - frames[far->jump].depth ? far->jump : stack->frame;
         stack->frame = vec_push(&table->frames, (struct clr_frame){stack->frame, function, above->depth + 1, jump});
     }
-    return NULL;
+    return nullptr;
 }
 
 // Takes a type and a size.
@@ -46,20 +48,20 @@ static struct error *take_allocation(const struct clr_stacks *table, struct clr_
     stack->size = (int64_t)*(*number)++;
     if (stack->size < 0)
         return error_new(ERROR_MALFORMED, "an object's size is negative");
-    return stack->type == NONE ? id_undefined("type", type) : NULL;
+    return stack->type == NONE ? id_undefined("type", type) : nullptr;
 }
 
 static struct clr_stack *find_stack(const struct clr_stacks *table, uint64_t id)
 {
     uint32_t index = ids_get(&table->stack_ids, id);
-    return index < table->stacks.count ? &table->stacks.at[index] : NULL;
+    return index < table->stacks.count ? &table->stacks.at[index] : nullptr;
 }
 
 // An `s` record does not say whether it starts with a type and a size; its first use does.
 static struct error *settle_older(struct clr_stacks *table, struct clr_stack *stack, bool allocates)
 {
     if (!stack->older)
-        return NULL;
+        return nullptr;
     const uint64_t *number = &table->older_numbers.at[stack->older], *end = number + number[-1];
     stack->older = 0;
     if (allocates && end - number >= 2)
@@ -110,7 +112,7 @@ struct error *clr_stacks_define(struct clr_stacks *table, const struct clr_recor
     ids_set(&table->stack_ids, record->id, vec_push(&table->stacks, stack));
     vec_push(&table->uses[CLR_ALLOCATION], stack.type == NONE ? -1 : 0);
     vec_push(&table->uses[CLR_CALL], stack.older ? -1 : 0);
-    return NULL;
+    return nullptr;
 }
 
 struct error *clr_stacks_use_slowly(struct clr_stacks *table, const struct clr_record *record)
@@ -122,7 +124,7 @@ struct error *clr_stacks_use_slowly(struct clr_stacks *table, const struct clr_r
     if (record->kind == CLR_ALLOCATION && stack->type == NONE)
         return error_new(ERROR_MALFORMED, "stack %" PRId64 " has no type and size", (int64_t)record->id);
     table->uses[record->kind].at[stack - table->stacks.at] = 1;
-    return NULL;
+    return nullptr;
 }
 
 static uint32_t counted_metric(struct profile *profile, struct str name)
@@ -144,7 +146,7 @@ static struct error *add_allocations(const struct clr_stacks *table, uint32_t la
         int64_t count = table->uses[CLR_ALLOCATION].at[i], size;
         if (count <= 0)
             continue;
-        if (__builtin_mul_overflow(count, stack->size, &size))
+        if (ckd_mul(&size, count, stack->size))
             return error_new(ERROR_LIMIT, "the sizes of its objects add up to more than 63 bits");
         if (bytes == NONE) {
             profile->default_metric = bytes = counted_metric(profile, STR("bytes"));
@@ -155,7 +157,7 @@ static struct error *add_allocations(const struct clr_stacks *table, uint32_t la
         profile_add(profile, bytes, leaf, size);
         profile_add(profile, objects, leaf, count);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void add_calls(const struct clr_stacks *table, uint32_t last_node, struct profile *profile)
@@ -182,5 +184,5 @@ struct error *clr_stacks_add_to(const struct clr_stacks *table, const uint32_t *
         profile_new_node(profile, node_of(table->frames.at[i].parent, last_node), sites[table->frames.at[i].function]);
     TRY(add_allocations(table, last_node, profile));
     add_calls(table, last_node, profile);
-    return NULL;
+    return nullptr;
 }

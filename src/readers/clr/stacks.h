@@ -32,7 +32,7 @@ struct error *clr_stacks_use_slowly(struct clr_stacks *table, const struct clr_r
 static inline struct error *clr_stacks_use(struct clr_stacks *table, const struct clr_record *record)
 {
     uint32_t index = ids_get(&table->stack_ids, record->id);
-    return index != NONE && ++table->uses[record->kind].at[index] ? NULL : clr_stacks_use_slowly(table, record);
+    return index != NONE && ++table->uses[record->kind].at[index] ? nullptr : clr_stacks_use_slowly(table, record);
 }
 
 // Adds nodes and metrics. `sites` has one for each index of `function_ids`.

@@ -24,7 +24,7 @@ static const struct symbol *find_function(const struct module *module, const cha
         if (str_is(name, function) || str_is(str_drop(name, 1), function))
             return symbol;
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool place_by_anchor(struct driver *driver, struct anchor anchor, uint32_t alignment)
@@ -51,7 +51,7 @@ static const struct symbol *function_at(const struct driver *driver, uint32_t ad
     if (!*source || !module_holds((*source)->module, *link)) {
         *source = catalog_at(driver->reading->catalog, address);
         if (!*source || *source == driver->source)
-            return NULL;
+            return nullptr;
         *link = address - (*source)->bias;
     }
     return module_code_at((*source)->module, *link);
@@ -62,7 +62,7 @@ static struct error *infer_bases(struct catalog *catalog, const vec_u64 *entries
 {
     vec_each (source, &catalog->sources)
         (*source)->module->alignment = MIN((*source)->module->alignment, 0x1000);
-    SCOPED_VEC(uint64_t) starts = {0};
+    SCOPED_VEC(uint64_t) starts = {};
     vec_each (entry, entries)
         vec_push(&starts, (*entry & ~UINT64_C(1)) - 4);
     return catalog_infer_bases(catalog, starts.at, starts.count);
@@ -86,7 +86,7 @@ static struct error *place_without_anchor(struct driver *driver, const vec_u64 *
         fitting += function && link - function->address < ENTRY_REACH;
     }
     if (is_settled || 2 * fitting >= entries->count)
-        return NULL;
+        return nullptr;
     const char *path = catalog->sources.at[0]->module->path;
     return error_hint(error_new(ERROR_MISMATCH,
                                 "cannot tell where %s was loaded: that takes a __debug_profile_reference function "
@@ -112,12 +112,12 @@ struct error *driver_place(struct driver *driver, const struct anchor *anchors, 
     if (!driver->source)
         TRY(place_without_anchor(driver, entries));
     if (!reading->catalog->sources.count)
-        return NULL;
+        return nullptr;
     const struct source *main = main_source(driver);
     char base[24];
     snprintf(base, sizeof base, "%#" PRIx64, main->module->base + (driver->source ? driver->bias : main->bias));
     profile_add_fact(reading->profile, "Loaded at", str_of(base));
-    return NULL;
+    return nullptr;
 }
 
 void driver_warn(const struct driver *driver, const char *file)
@@ -153,7 +153,7 @@ uint32_t driver_site(struct driver *driver, uint32_t address, bool is_entry)
         return site;
     site = look_up(driver, address, is_entry);
     hash_index_reserve(&driver->sites, 2 * driver->sites.count); // collisions cost more here than the memory
-    hash_index_add(&driver->sites, place_hash(address, is_entry), place_same, NULL, NULL, (uint32_t)(site + 1));
+    hash_index_add(&driver->sites, place_hash(address, is_entry), place_same, nullptr, nullptr, (uint32_t)(site + 1));
     return site;
 }
 

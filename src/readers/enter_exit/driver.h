@@ -49,10 +49,10 @@ static inline bool place_same(const void *records, uint32_t index, const void *k
 uint32_t driver_site(struct driver *driver, uint32_t address, bool is_entry);
 
 // What driver_site gave before, or UNSEEN. Nothing else changes `sites`, so this may run beside the rest.
-#define UNSEEN (NONE - 1)
+constexpr uint32_t UNSEEN = NONE - 1;
 static inline uint32_t driver_seen_site(const struct hash_index *sites, uint32_t address, bool is_entry)
 {
-    return hash_index_find(sites, place_hash(address, is_entry), place_same, NULL, NULL) - 1;
+    return hash_index_find(sites, place_hash(address, is_entry), place_same, nullptr, nullptr) - 1;
 }
 
 // Whether `site` is unnamed and may hold `address`: it starts before it, with no symbol's boundary between them.

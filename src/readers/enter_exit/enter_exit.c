@@ -11,7 +11,7 @@ enum {
 };
 
 // Stamps have 32 bits, so an interval above this is more likely a small step back, from a change of CPU.
-#define DOUBTFUL_INTERVAL (UINT32_MAX - (UINT32_C(1) << 24))
+constexpr uint32_t DOUBTFUL_INTERVAL = UINT32_MAX - (UINT32_C(1) << 24);
 
 // One recording, from the calls of the reference functions on.
 struct trace_run {
@@ -88,8 +88,8 @@ static void end_run(struct enter_exit *trace)
                       "%s: %" PRIu64 " interval%s of nearly 2^32 ticks may really be the clock stepping back, "
                       "as when a thread changes CPU; pin it to one and record again",
                       run->file, run->doubtful_intervals, PLURAL(run->doubtful_intervals));
-    trace->replay.repairs = (struct repairs){0};
-    trace->run = (struct trace_run){0};
+    trace->replay.repairs = (struct repairs){};
+    trace->run = (struct trace_run){};
 }
 
 static uint64_t choose_hook_cost(const struct enter_exit *trace, const struct opening *opening, const char *file)
@@ -110,7 +110,7 @@ static struct error *start_run(struct enter_exit *trace, const struct opening *o
                                const char *file)
 {
     struct profile *profile = trace->driver.reading->profile;
-    AUTO_FREE vec_u64 entries = {0};
+    AUTO_FREE vec_u64 entries = {};
     for (struct cursor in = cursor_over(head, false); cursor_left(&in) >= RECORD_BYTES;) {
         struct record record = take_record(&in);
         if (record.address && !record.is_exit)
@@ -131,7 +131,7 @@ static struct error *start_run(struct enter_exit *trace, const struct opening *o
                                     .hook_cost = choose_hook_cost(trace, opening, file),
                                     .stamp = take_record(&in).stamp};
     profile_add_fact(profile, "Hook cost", arena_printf(&profile->arena, "%" PRIu64 " ticks", trace->run.hook_cost));
-    return NULL;
+    return nullptr;
 }
 
 static inline void advance_clock(struct enter_exit *trace, uint32_t stamp)
@@ -181,10 +181,10 @@ static struct error *replay_batch(struct enter_exit *trace, const struct batch *
         } else {
             TRY(callstack_enter(&trace->stack, site, trace->clock));
         }
-        if (__builtin_expect(trace->tuning.listen != NULL, 0))
+        if (__builtin_expect(trace->tuning.listen != nullptr, 0))
             tell_listener(trace, *record, site, was_skipped);
     }
-    return NULL;
+    return nullptr;
 }
 
 // One core replays a batch while another decodes the next.
@@ -201,9 +201,8 @@ static void relay_deinit(struct relay *relay)
     batch_deinit(&relay->next);
 }
 
-static void run_leg(void *context, size_t leg, unsigned worker)
+static void run_leg(void *context, size_t leg, unsigned)
 {
-    (void)worker;
     struct relay *relay = context;
     if (leg == (relay->ready.count > 0))
         batch_decode(&relay->next, relay->bytes, &relay->trace->driver);
@@ -231,7 +230,7 @@ static struct error *replay_file(struct enter_exit *trace, struct input *input)
     if (input->window.size && input->window.size < RECORD_BYTES)
         messages_warn(trace->driver.reading->messages, "%s: cut short inside the record at byte %" PRIu64, input->name,
                       input->offset);
-    return NULL;
+    return nullptr;
 }
 
 // A later part of a run may start in a loop that looks like an opening. A new run calls the same two functions as the
@@ -250,7 +249,7 @@ static struct error *enter_exit_read(struct reading *reading, struct input *inpu
     TRY(input_need(input, PROBE_BYTES));
     struct str head = str_take(input->window, PROBE_BYTES);
     bool is_table = sum_table_probe(head);
-    if (is_table ? trace->run.file != NULL : (reading->profile->knows & KNOWS_ARCS) != 0)
+    if (is_table ? trace->run.file != nullptr : (reading->profile->knows & KNOWS_ARCS) != 0)
         return error_hint(error_new(ERROR_MISMATCH, "cannot add up a trace and a table of sums"),
                           "read them one at a time");
     if (is_table)
@@ -268,7 +267,7 @@ static struct error *enter_exit_finish(struct reading *reading)
 {
     struct enter_exit *trace = reading->state;
     if (!trace)
-        return NULL;
+        return nullptr;
     if (trace->run.file) {
         end_run(trace);
         replay_store(&trace->replay, reading->profile, trace->metric);
@@ -277,7 +276,7 @@ static struct error *enter_exit_finish(struct reading *reading)
     replay_deinit(&trace->replay);
     driver_deinit(&trace->driver);
     free(trace);
-    return NULL;
+    return nullptr;
 }
 
 const struct profile_format enter_exit_format = {

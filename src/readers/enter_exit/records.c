@@ -24,7 +24,7 @@ struct opening read_opening(struct str head)
 void batch_decode(struct batch *batch, struct str bytes, const struct driver *driver)
 {
     if (!batch->records)
-        batch->records = memory_resize(NULL, BATCH_BYTES / RECORD_BYTES, sizeof *batch->records);
+        batch->records = memory_resize(nullptr, BATCH_BYTES / RECORD_BYTES, sizeof *batch->records);
     // Copies, so that no cache line is shared with the core that replays.
     const struct hash_index sites = driver->sites;
     struct record *records = batch->records;

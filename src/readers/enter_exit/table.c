@@ -44,7 +44,7 @@ static struct error *collect_slots(struct input *input, vec_slots *slots)
     for (;;) {
         TRY(input_need(input, SLOT_BYTES));
         if (input->window.size < SLOT_BYTES)
-            return NULL;
+            return nullptr;
         struct cursor in = cursor_over(str_take(input->window, 1 << 20), false);
         while (cursor_left(&in) >= SLOT_BYTES) {
             struct slot slot = take_slot(&in);
@@ -72,8 +72,8 @@ static uint32_t site_holding(struct driver *driver, const vec_u64 *entries, uint
 struct error *sum_table_read(struct driver *driver, uint32_t alignment, uint32_t metric, struct input *input)
 {
     struct profile *profile = driver->reading->profile;
-    AUTO_FREE vec_slots slots = {0};
-    AUTO_FREE vec_u64 entries = {0};
+    AUTO_FREE vec_slots slots = {};
+    AUTO_FREE vec_u64 entries = {};
     TRY(collect_slots(input, &slots));
     vec_each (slot, &slots)
         if (slot->callee)
@@ -97,5 +97,5 @@ struct error *sum_table_read(struct driver *driver, uint32_t alignment, uint32_t
         messages_warn(driver->reading->messages,
                       "%s: the table ends after %" PRIu64 " of its %d slots; what the others held is missing",
                       input->name, input->offset / SLOT_BYTES, TABLE_BYTES / SLOT_BYTES);
-    return NULL;
+    return nullptr;
 }

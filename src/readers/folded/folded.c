@@ -3,13 +3,15 @@
 #include "readers/folded/stacks.h"
 #include "readers/formats.h"
 
+#include <stdckdint.h>
+
 enum {
     BLOCK_BYTES = 1 << 20,
     MOST_DECIMALS = 6,       // further ones are rounded
     MOST_DECIMALS_SMALL = 9, // in a count below 1
 };
 
-#define TOO_LARGE INT64_MIN
+constexpr int64_t TOO_LARGE = INT64_MIN;
 
 // digits / divisor
 struct count {
@@ -30,7 +32,7 @@ struct folded {
 // A fraction or an exponent, as awk and Perl print them.
 static bool parse_real_count(struct str text, struct count *count)
 {
-    char copy[48] = {0}, *end;
+    char copy[48] = {}, *end;
     if (text.size >= sizeof copy)
         return false;
     memcpy(copy, text.at, text.size);
@@ -81,14 +83,14 @@ static bool is_comment(struct str line)
 static struct error *check_limits(struct str stack)
 {
     if (stack.size <= LIMIT_NAME_BYTES) // too short to pass either
-        return NULL;
+        return nullptr;
     for (size_t depth = 0; stack.size; depth++) {
         if (scan_until(&stack, ';').size > LIMIT_NAME_BYTES)
             return error_new(ERROR_LIMIT, "a name is longer than %" PRIu32 " bytes", LIMIT_NAME_BYTES);
         if (depth == LIMIT_STACK_DEPTH)
             return error_new(ERROR_LIMIT, "a stack is deeper than %" PRIu32 " frames", LIMIT_STACK_DEPTH);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void add_waiting(struct folded *folded)
@@ -108,14 +110,14 @@ static struct error *add_stack(struct folded *folded, struct str stack, struct c
         metric_rescale(metric, count.divisor);
     }
     int64_t value;
-    if (count.digits == TOO_LARGE || __builtin_mul_overflow(count.digits, metric->divisor / count.divisor, &value))
+    if (count.digits == TOO_LARGE || ckd_mul(&value, count.digits, metric->divisor / count.divisor))
         return error_hint(error_new(ERROR_LIMIT, "the count does not fit in 63 bits"), "count in a larger unit");
     TRY(check_limits(stack));
     folded->texts[folded->waiting_count] = stack;
     folded->values[folded->waiting_count++] = value;
     if (folded->stacks_ending_in_number == folded->stack_count++)
         folded->stacks_ending_in_number += take_count(&stack, &count) && stack.size;
-    return NULL;
+    return nullptr;
 }
 
 static struct error *read_block(struct folded *folded, struct str block)
@@ -132,7 +134,7 @@ static struct error *read_block(struct folded *folded, struct str block)
             folded->first_bad_line = folded->line;
     }
     add_waiting(folded);
-    return NULL;
+    return nullptr;
 }
 
 static void folded_deinit(struct folded *folded)
@@ -167,7 +169,7 @@ static struct error *folded_read(struct reading *reading, struct input *input)
                       "%s: every line ends in two numbers, and the first was taken as part of a name; if difffolded.pl "
                       "wrote this file, give its two inputs to `hotsym diff` instead",
                       input->name);
-    return NULL;
+    return nullptr;
 }
 
 // Lines that end in a number are common, so only semicolons make it certain.

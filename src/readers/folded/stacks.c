@@ -91,7 +91,7 @@ static bool add_sorted(struct folded_stacks *stacks, struct str text, uint32_t *
     while (rest.size) {
         struct str frame = scan_until(&rest, ';');
         struct memo_key key;
-        memo_key_make(&key, (struct memo_key){0}, frame);
+        memo_key_make(&key, (struct memo_key){}, frame);
         *node = new_node(stacks, *node, frame, key);
         vec_push(&stacks->path, (struct folded_step){str_end(frame) - text.at, *node});
     }
@@ -130,7 +130,7 @@ static bool step_back(struct folded_stacks *stacks, struct prefix_search *search
         search->shortest = prefix->longer;
         return false;
     }
-    memo_key_make(&prefix->frame_key, (struct memo_key){0}, prefix->frame);
+    memo_key_make(&prefix->frame_key, (struct memo_key){}, prefix->frame);
     *search->node = ROOT;
     size_t start = (size_t)(prefix->frame.at - search->text.at);
     if (start)

@@ -60,9 +60,8 @@ static void find_some_callees(struct linking *work, size_t start, size_t count)
         work->has_inner_callee = true;
 }
 
-static void find_callees(void *work, size_t start, size_t end, unsigned worker)
+static void find_callees(void *work, size_t start, size_t end, unsigned)
 {
-    (void)worker;
     for (; start < end; start += ARCS_AT_ONCE)
         find_some_callees(work, start, MIN(end - start, ARCS_AT_ONCE));
 }
@@ -98,7 +97,7 @@ static enum evidence weigh_caller(const struct linking *work, struct extent call
 static const struct symbol *choose_caller(const struct linking *work, uint64_t from, const struct symbol *chosen,
                                           struct arc *arc)
 {
-    const struct symbol *callee = arc->callee == NONE ? NULL : &work->gmon->symtab->symbols.at[arc->callee];
+    const struct symbol *callee = arc->callee == NONE ? nullptr : &work->gmon->symtab->symbols.at[arc->callee];
     uint64_t last = range_end(from, work->width - 1);
     enum evidence best = EVIDENCE_NONE;
     struct extent extent;
@@ -115,12 +114,11 @@ static const struct symbol *choose_caller(const struct linking *work, uint64_t f
     return chosen;
 }
 
-static void find_callers(void *context, size_t start, size_t end, unsigned worker)
+static void find_callers(void *context, size_t start, size_t end, unsigned)
 {
-    (void)worker;
     struct linking *work = context;
     const struct gmon *gmon = work->gmon;
-    struct extent extent = {0}; // most arcs have the caller of the one before
+    struct extent extent = {}; // most arcs have the caller of the one before
     for (size_t i = start; i < end; i++) {
         uint64_t from = gmon_file_arc(gmon->file, work->run, i).from - gmon->bias;
         if (from < extent.start || from >= extent.end)
@@ -161,10 +159,10 @@ static size_t link_sites(struct gmon *gmon, struct arc *arc)
     vec_each (run, &gmon->file->arc_runs) {
         for (size_t i = 0; i < run->count; i++, arc++) {
             arc->caller = arc->caller == NONE
-                              ? gmon_site(gmon, (struct extent){0}, gmon_file_arc(gmon->file, run, i).from - gmon->bias)
+                              ? gmon_site(gmon, (struct extent){}, gmon_file_arc(gmon->file, run, i).from - gmon->bias)
                               : gmon->site_of_symbol[arc->caller] - 1;
             arc->callee = arc->callee == NONE
-                              ? gmon_site(gmon, (struct extent){0}, gmon_file_arc(gmon->file, run, i).self - gmon->bias)
+                              ? gmon_site(gmon, (struct extent){}, gmon_file_arc(gmon->file, run, i).self - gmon->bias)
                               : gmon->site_of_symbol[arc->callee] - 1;
             uncertain += arc->is_uncertain;
         }

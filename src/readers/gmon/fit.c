@@ -45,7 +45,7 @@ static bool overlaps_code(const struct module *module, uint64_t low, uint64_t hi
 struct source *gmon_program(const struct gmon_file *file, const struct catalog *catalog)
 {
     struct range range = range_of(file);
-    struct source *best = NULL;
+    struct source *best = nullptr;
     int best_score = -1;
     vec_each (source, &catalog->sources) {
         const struct module *module = (*source)->module;
@@ -116,5 +116,5 @@ struct error *gmon_fit(const struct gmon_file *file, const char *name, const str
                       "%s is probably from another build than %s: its calls do not fit the code; the names may be "
                       "wrong, so run this build again or pass the one that ran",
                       name, module->path);
-    return NULL;
+    return nullptr;
 }

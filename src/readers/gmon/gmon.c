@@ -6,7 +6,7 @@ static struct error *gmon_read(struct reading *reading, struct input *input)
 {
     TRY(input_load(input));
     const struct catalog *catalog = reading->catalog;
-    SCOPED(gmon_file_deinit) struct gmon_file file = {0};
+    SCOPED(gmon_file_deinit) struct gmon_file file = {};
     TRY(gmon_file_parse(input->window, catalog->sources.count ? catalog->sources.at[0]->module->word_size : 0, &file));
     if (file.whole_bytes < input->window.size)
         messages_warn(reading->messages,
@@ -33,7 +33,7 @@ static struct error *gmon_read(struct reading *reading, struct input *input)
     gmon_add_arcs(&gmon);
     vec_each (histogram, &file.histograms)
         gmon_add_histogram(&gmon, histogram);
-    return NULL;
+    return nullptr;
 }
 
 const struct profile_format gmon_format = {"gmon", "gprof's histogram and call counts (gmon.out)", gmon_probe,

@@ -21,7 +21,7 @@ enum { GMON_FRACTION = 1000000 }; // of a sample, as a bin may cover several fun
 static inline void extent_forget_data(struct extent *extent)
 {
     if (extent->symbol && extent->symbol->kind != SYMBOL_CODE)
-        extent->symbol = NULL;
+        extent->symbol = nullptr;
 }
 
 static inline struct extent gmon_extent(const struct gmon *gmon, uint64_t address)

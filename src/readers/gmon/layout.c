@@ -14,7 +14,7 @@ void gmon_file_deinit(struct gmon_file *file)
 static struct error *read_histogram(struct gmon_file *file, struct cursor *in)
 {
     size_t start = cursor_offset(in) - 1;
-    struct histogram histogram = {0};
+    struct histogram histogram = {};
     histogram.low = cursor_word(in, file->word_size);
     histogram.high = cursor_word(in, file->word_size);
     uint64_t count = cursor_u32(in);
@@ -27,7 +27,7 @@ static struct error *read_histogram(struct gmon_file *file, struct cursor *in)
     histogram.bins = cursor_part(in, 2 * count);
     if (!in->failed && count)
         vec_push(&file->histograms, histogram);
-    return NULL;
+    return nullptr;
 }
 
 // Reads the arcs that follow one another from here. If `is_tagged`, each but the first still has its tag before it.
@@ -63,7 +63,7 @@ static struct error *parse_gnu(struct cursor in, unsigned block_count_size, stru
             return error_new(ERROR_MALFORMED, "unknown record type %u at byte %zu", tag, file->whole_bytes);
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 // Leaves the cursor at the bins, and gives their size in bytes; 0 if this is no BSD header.
@@ -97,7 +97,7 @@ static struct error *parse_bsd(struct cursor in, struct gmon_file *file)
     vec_push(&file->histograms, histogram);
     for (file->count_size = file->word_size; !in.failed; read_arcs(file, &in, false))
         file->whole_bytes = cursor_offset(&in);
-    return NULL;
+    return nullptr;
 }
 
 enum match gmon_probe(struct str head)
@@ -108,7 +108,7 @@ enum match gmon_probe(struct str head)
     for (unsigned guess = 0; guess < 4 && str_find_byte(str_take(head, 20), '\0') != NOT_FOUND; guess++) {
         struct gmon_file file = {.word_size = guess & 1 ? 8 : 4};
         struct cursor in = cursor_over(head, guess & 2);
-        size_t size = read_bsd_header(&in, &file, &(struct histogram){0});
+        size_t size = read_bsd_header(&in, &file, &(struct histogram){});
         if (size && strcmp(file.layout, "4.4BSD") == 0)
             return MATCH_YES;
         // The old layout has no magic, and the first words of a firmware image can pass for its header.
@@ -141,7 +141,7 @@ struct error *gmon_file_parse(struct str bytes, unsigned word_size, struct gmon_
     static const unsigned guesses[] = {0, 2, 1, 3};
     struct error *error = parse_guess(bytes, word_size, 0, file);
     for (size_t i = 1; i < COUNT_OF(guesses) && (error || file->whole_bytes < bytes.size); i++) {
-        struct gmon_file other = {0};
+        struct gmon_file other = {};
         struct error *other_error = parse_guess(bytes, word_size, guesses[i], &other);
         // A cut file can fit the wrong word size by chance, so a known one gives way only to a perfect fit.
         bool is_believable =

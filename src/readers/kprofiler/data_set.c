@@ -35,7 +35,7 @@ static struct error *claim(struct parser *parser, size_t at, const char *what, u
     if (offset + size > cursor_left(&parser->file))
         return DAMAGED(at, "the area of the %s ends at %#" PRIx64 ", beyond the file", what, offset + size);
     parser->free_from = offset + size;
-    return NULL;
+    return nullptr;
 }
 
 // Compilers pad a record differently, so its size has a range. A `most_size` of 1 is an area of bytes.
@@ -52,7 +52,7 @@ static struct error *read_area(struct parser *parser, size_t at, const char *wha
     if (area->used > area->capacity)
         return DAMAGED(at, "the %s use %" PRIu32 " places of only %" PRIu32, what, area->used, area->capacity);
     if (!area->offset && !area->used)
-        return NULL;
+        return nullptr;
     return claim(parser, at, what, area->offset, (uint64_t)area->capacity * area->record_size);
 }
 
@@ -61,11 +61,11 @@ static struct error *read_command_line(struct parser *parser)
     struct cursor in = cursor_at(parser->file, AT_COMMAND_LINE);
     uint32_t offset = cursor_u32(&in), size = cursor_u32(&in);
     if (!offset && !size)
-        return NULL;
+        return nullptr;
     TRY(claim(parser, AT_COMMAND_LINE, "command line", offset, size + UINT64_C(1)));
     in = cursor_at(parser->file, offset);
     parser->set->command_line = cursor_padded_string(&in, size);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *read_header(struct parser *parser)
@@ -104,7 +104,7 @@ static struct error *check_lookup_table(const struct parser *parser)
             return DAMAGED(cursor_offset(&in) - 4, "the lookup table names function %" PRIu32 " of only %" PRIu32,
                            index, count);
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct cursor records_of(const struct parser *parser, const struct kprf_area *area)
@@ -130,7 +130,7 @@ static struct error *read_segments(const struct parser *parser)
                            in.failed ? "runs past the last segment" : "does not end there");
         vec_push(&set->segments, segment);
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct kprf_ticks take_ticks(struct cursor *in)
@@ -156,7 +156,7 @@ static struct error *read_functions(const struct parser *parser)
         function.on_top = take_ticks(&in);
         vec_push(&set->functions, function);
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct error *read_threads(const struct parser *parser)
@@ -182,7 +182,7 @@ static struct error *read_threads(const struct parser *parser)
         thread.sleep_ticks = cursor_u64(&in);
         vec_push(&set->threads, thread);
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct error *parse(struct parser *parser)

@@ -6,7 +6,7 @@
 #include "base/str.h"
 #include "base/vec.h"
 
-#define KPRF_NO_CALL UINT64_MAX // the minimum of a function that never returned
+constexpr uint64_t KPRF_NO_CALL = UINT64_MAX; // the minimum of a function that never returned
 
 // A table of the file. It counts in records, or for the segments in bytes.
 struct kprf_area {

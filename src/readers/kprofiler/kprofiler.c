@@ -41,7 +41,7 @@ static struct error *choose_space(const struct reading *reading, struct str path
         source = reading->catalog->sources.at[0];
     *space =
         !str_starts(path, "/") && (!source || numbers_its_sections(source->module)) ? SPACE_SECTION_OFFSET : SPACE_RUN;
-    return NULL;
+    return nullptr;
 }
 
 // Gives each segment its image.
@@ -54,7 +54,7 @@ static struct error *add_images(const struct reading *reading, const struct kprf
     vec_each (segment, &set->segments) {
         enum address_space space;
         TRY(choose_space(reading, segment->path, is_only_module, &space));
-        uint32_t index = profile_image(profile, segment->path, (struct identity){0}, space);
+        uint32_t index = profile_image(profile, segment->path, (struct identity){}, space);
         vec_push(images, index);
         struct image *image = &profile->images.at[index];
         image->is_main = str_equal_ignoring_case(str_drop(segment->path, segment->path.size - 4), STR(".exe"));
@@ -64,7 +64,7 @@ static struct error *add_images(const struct reading *reading, const struct kprf
             image->detail = arena_printf(&profile->arena, "%.*s%s%s", STR_ARG(image->detail),
                                          image->detail.size ? "; " : "", words);
     }
-    return NULL;
+    return nullptr;
 }
 
 // The recorder subtracts its overhead, and counters of two CPUs can disagree, so a figure may have gone below 0.
@@ -97,7 +97,7 @@ static uint32_t *add_sites(const struct reading *reading, const struct kprf_data
 {
     struct kprofiler *state = reading->state;
     struct profile *profile = reading->profile;
-    SCOPED_VEC(struct keyed) order = {0};
+    SCOPED_VEC(struct keyed) order = {};
     vec_each (function, &set->functions)
         vec_push(&order, (struct keyed){kprf_run_address(set, function->entry), function - set->functions.at});
     sort_keyed(order.at, order.count);
@@ -213,8 +213,8 @@ static void warn_of_losses(struct messages *messages, const struct kprf_data_set
 
 static struct error *kprofiler_read(struct reading *reading, struct input *input)
 {
-    SCOPED(kprf_deinit) struct kprf_data_set set = {0};
-    AUTO_FREE vec_u32 images = {0};
+    SCOPED(kprf_deinit) struct kprf_data_set set = {};
+    AUTO_FREE vec_u32 images = {};
     TRY(input_load(input));
     TRY(kprf_parse(input->window, &set));
     TRY(add_images(reading, &set, &images));
@@ -229,7 +229,7 @@ static struct error *kprofiler_read(struct reading *reading, struct input *input
         add_thread(reading, &set, thread);
     add_functions(reading, &set, &images, input->name);
     warn_of_losses(reading->messages, &set, input->name);
-    return NULL;
+    return nullptr;
 }
 
 static void add_sums(struct profile *profile, const struct kprofiler *state)
@@ -258,17 +258,17 @@ static struct error *disown_misplaced_entries(const struct reading *reading, con
 {
     struct profile *profile = reading->profile;
     TRY(profile_bind(profile, reading->catalog));
-    SCOPED_VEC(struct located) all = {0};
+    SCOPED_VEC(struct located) all = {};
     vec_each (entry, &state->entries) {
         uint64_t link;
         struct source *source = site_locate(profile, reading->catalog, &profile->sites.at[entry->site], &link);
-        const struct symbol *function = source ? module_code_at(source->module, link) : NULL;
+        const struct symbol *function = source ? module_code_at(source->module, link) : nullptr;
         if (function)
             vec_push(&all, (struct located){link - function->address, entry, function, source->module});
     }
     vec_sort_by_key(&all);
-    SCOPED(numbering_free) struct numbering functions = {0};
-    SCOPED_VEC(uint64_t) nearest = {0};
+    SCOPED(numbering_free) struct numbering functions = {};
+    SCOPED_VEC(uint64_t) nearest = {};
     vec_reserve(&functions.keys, all.count);
     size_t misplaced = 0;
     profile->knows |= KNOWS_STARTS;
@@ -286,14 +286,14 @@ static struct error *disown_misplaced_entries(const struct reading *reading, con
         }
     }
     warn_of_unnamed_entries(reading, profile->files.at[0].at, misplaced, all.count);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *kprofiler_finish(struct reading *reading)
 {
     AUTO_FREE struct kprofiler *state = reading->state;
     if (!state)
-        return NULL;
+        return nullptr;
     add_sums(reading->profile, state);
     struct error *error = disown_misplaced_entries(reading, state);
     vec_free(&state->entries);

@@ -29,12 +29,12 @@ static struct site site_of_text(struct building *building, struct str text, enum
         return (struct site){finding.link_address, profile_image_of_source(profile, finding.source), .kind = kind};
     if (spelling.kind == SPELLED_SECTION)
         return (struct site){spelling.section << 32 | spelling.value,
-                             profile_image(profile, STR("program"), (struct identity){0}, SPACE_SECTION_OFFSET),
+                             profile_image(profile, STR("program"), (struct identity){}, SPACE_SECTION_OFFSET),
                              .kind = kind};
     if (spelling.module.size ? spelling.name.size : !finding.is_unknown_name || !str_contains(spelling.name, "."))
         return (struct site){.name = profile_string(profile, spelling.name), .kind = kind};
     struct str path = spelling.module.size ? spelling.module : spelling.name;
-    return (struct site){spelling.value, profile_image(profile, path, (struct identity){0}, SPACE_IMAGE_OFFSET),
+    return (struct site){spelling.value, profile_image(profile, path, (struct identity){}, SPACE_IMAGE_OFFSET),
                          .kind = kind};
 }
 
@@ -110,7 +110,7 @@ static void add_group(struct building *building, const struct pc_group *group)
 // In the order of the file. Says whether there are any.
 static bool add_stacks(struct building *building)
 {
-    SCOPED_VEC(struct pc_group) groups = {0};
+    SCOPED_VEC(struct pc_group) groups = {};
     for (size_t i = 0; i < MOST_WORKERS; i++)
         vec_append(&groups, building->tallies[i].groups.at, building->tallies[i].groups.count);
     vec_sort_by_key(&groups);
@@ -123,7 +123,7 @@ static bool add_stacks(struct building *building)
 static bool add_lone_addresses(struct building *building)
 {
     struct profile *profile = building->profile;
-    SCOPED_VEC(struct keyed) order = {0}; // an address, its frame, and its tally
+    SCOPED_VEC(struct keyed) order = {}; // an address, its frame, and its tally
     for (uint32_t i = 0; i < MOST_WORKERS; i++)
         for (uint32_t frame = 0; frame < building->tallies[i].lone_counts.count; frame++)
             if (building->tallies[i].lone_counts.at[frame])

@@ -6,8 +6,8 @@
 #include "readers/pc_list/samples.h"
 
 // A number with neither bit is an index into the addresses, and one with either an index into the samples' texts.
-#define FRAME_IS_TEXT (UINT32_C(1) << 30)
-#define FRAME_IS_THREAD (UINT32_C(1) << 31)
+constexpr uint32_t FRAME_IS_TEXT = UINT32_C(1) << 30;
+constexpr uint32_t FRAME_IS_THREAD = UINT32_C(1) << 31;
 
 // All zeros keeps every address.
 struct pc_frames {

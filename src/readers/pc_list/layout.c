@@ -135,7 +135,7 @@ static bool is_prose(struct str line)
 // False if the line is prose or has one field.
 static bool observe_row(struct str line, struct end_column *first, struct end_column *last)
 {
-    struct str ends[4] = {{0}}, field; // the first two fields and the last two
+    struct str ends[4] = {{}}, field; // the first two fields and the last two
     if (is_prose(line))
         return false;
     for (size_t count = 0; pc_scan_field(&line, 0, &field); count++) {
@@ -168,7 +168,7 @@ static enum field_role role_of_first(const struct end_column *first, bool has_co
 
 static void judge_rows(struct str text, struct pc_layout *layout)
 {
-    struct end_column first = {0}, last = {0};
+    struct end_column first = {}, last = {};
     bool is_folded = false;
     for (struct str line; first.rows < ROWS_TO_JUDGE && scan_line(&text, &line);) {
         line = pc_line_bare(line);
@@ -183,7 +183,7 @@ static void judge_rows(struct str text, struct pc_layout *layout)
 
 void pc_layout_detect(struct str head, struct pc_layout *layout)
 {
-    *layout = (struct pc_layout){0};
+    *layout = (struct pc_layout){};
     struct str rest = head, line;
     for (size_t titles = 0; titles < TITLE_LINES && scan_line(&rest, &line);) {
         if (parse_header(line, rest, layout))

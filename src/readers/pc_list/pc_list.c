@@ -43,7 +43,7 @@ static struct str lead_of(const struct pc_layout *layout, struct str head)
     SCOPED(pc_samples_free) struct pc_samples samples = {layout};
     struct str rest = head;
     for (struct str line, text = head; scan_line(&text, &line) && text.size; rest = text) {
-        pc_samples_scan(&samples, &line, 1, &(struct pc_lines){0});
+        pc_samples_scan(&samples, &line, 1, &(struct pc_lines){});
         if (samples.list.count)
             break;
     }
@@ -59,7 +59,7 @@ static struct error *read_head(struct list_reader *reader, struct input *input, 
     reader->lines.count = line_number_at(head, str_end(lead)) - 1;
     reader->layout.header = arena_copy(arena, reader->layout.header);
     input_consume(input, lead.size);
-    return NULL;
+    return nullptr;
 }
 
 // A long list is counted far faster once the bases are known, and lines from all over it tell them as well as the
@@ -68,7 +68,7 @@ static void infer_bases_early(const struct pc_layout *layout, const struct input
 {
     enum { LONG_BYTES = 4 << 20, LINES = 1 << 16 };
     SCOPED(pc_samples_free) struct pc_samples samples = {layout};
-    SCOPED_VEC(uint64_t) addresses = {0};
+    SCOPED_VEC(uint64_t) addresses = {};
     if (!input->ended || input->window.size < LONG_BYTES || !catalog_wants_bases(catalog))
         return;
     for (size_t i = 0; i < LINES; i++) {
@@ -76,7 +76,7 @@ static void infer_bases_early(const struct pc_layout *layout, const struct input
         scan_until(&text, '\n');
         if (!scan_line(&text, &line) || !text.size)
             continue;
-        pc_samples_scan(&samples, &line, 1, &(struct pc_lines){0});
+        pc_samples_scan(&samples, &line, 1, &(struct pc_lines){});
         if (samples.list.count && !samples.steps.at->text)
             vec_push(&addresses, samples.steps.at->address);
     }
@@ -98,7 +98,7 @@ static void start_tallies(struct list_reader *reader, const struct reading *read
     bool merges = !reading->options->wants_addresses && pc_may_merge(reading->catalog);
     for (size_t i = 0; i < MOST_WORKERS; i++) {
         reader->tallies[i].samples = (struct pc_samples){&reader->layout, machine};
-        reader->tallies[i].frames.merges_by = merges ? reading->catalog : NULL;
+        reader->tallies[i].frames.merges_by = merges ? reading->catalog : nullptr;
     }
 }
 
@@ -136,7 +136,7 @@ static void tell_what_was_skipped(const struct list_reader *reader, const char *
 
 static struct error *pc_list_read(struct reading *reading, struct input *input)
 {
-    SCOPED(list_reader_free) struct list_reader reader = {0};
+    SCOPED(list_reader_free) struct list_reader reader = {};
     TRY(read_head(&reader, input, &reading->profile->arena));
     infer_bases_early(&reader.layout, input, reading->catalog);
     start_tallies(&reader, reading);
@@ -151,7 +151,7 @@ static struct error *pc_list_read(struct reading *reading, struct input *input)
         return error_hint(error_new(ERROR_MALFORMED, "it holds no addresses"),
                           "write one in hexadecimal on each line, or a CSV file with a column named pc");
     tell_what_was_skipped(&reader, input->name, reading->messages);
-    return NULL;
+    return nullptr;
 }
 
 const struct profile_format pc_list_format = {"pc-list", "sampled addresses or stacks, one a line, or as CSV",

@@ -89,7 +89,7 @@ static void count_samples(struct pc_tally *tally, uint64_t place)
 
 struct pc_lines pc_tally_add(struct pc_tally *tally, struct str share, uint32_t share_number)
 {
-    struct pc_lines lines = {0};
+    struct pc_lines lines = {};
     for (uint32_t group = 0; share.size; group += BATCH / MOST_DESCENTS) {
         pc_samples_scan(&tally->samples, &share, BATCH, &lines);
         count_samples(tally, pair_key(share_number, group));

@@ -20,7 +20,7 @@ struct pc_group {
 
 // Aligned so that threads share no cache line.
 struct pc_tally {
-    _Alignas(128) struct pc_samples samples;
+    alignas(128) struct pc_samples samples;
     struct pc_frames frames;
     vec_u32 numbers;     // of the samples' steps
     vec_u64 lone_counts; // by frame, of the samples that are one address

@@ -11,7 +11,7 @@ static const struct section *debug_frame_of(const struct module *module)
         section = module_section_named(module, ".zdebug_frame");
     for (size_t i = 0; !section && i < module->companions.count; i++)
         section = module_section_named(module->companions.at[i], ".debug_frame");
-    return section && section->contents.size ? section : NULL;
+    return section && section->contents.size ? section : nullptr;
 }
 
 // libdw would decompress every debug section of the real file, and in place. So it gets a file with just this one.
@@ -22,7 +22,7 @@ static void open_debug_frame(struct frame_section *opened, const struct module *
         Elf64_Ehdr header;
         Elf64_Shdr sections[3];
         char names[32];
-    } file = {0};
+    } file = {};
     const struct section *section = debug_frame_of(module);
     if (!section || module->word_size != 8 || module->big_endian != HOST_IS_BIG_ENDIAN)
         return;
@@ -43,7 +43,7 @@ static void open_debug_frame(struct frame_section *opened, const struct module *
     memcpy(opened->copy, &file, sizeof file);
     memcpy(opened->copy + sizeof file, section->contents.at, section->contents.size);
     opened->elf = elf_memory(opened->copy, sizeof file + section->contents.size);
-    opened->dwarf = dwarf_begin_elf(opened->elf, DWARF_C_READ, NULL);
+    opened->dwarf = dwarf_begin_elf(opened->elf, DWARF_C_READ, nullptr);
     opened->cfi = dwarf_getcfi(opened->dwarf);
 }
 
@@ -81,7 +81,7 @@ static Dwarf_Frame *find_frame(struct frame_table *table, uint64_t address)
     if (!table->tried_debug_frame)
         open_debug_frame(&table->sections[DEBUG_FRAME], table->module);
     table->tried_debug_frame = true;
-    return dwarf_cfi_addrframe(table->sections[DEBUG_FRAME].cfi, address, &frame) == 0 ? frame : NULL;
+    return dwarf_cfi_addrframe(table->sections[DEBUG_FRAME].cfi, address, &frame) == 0 ? frame : nullptr;
 }
 
 static struct expression keep(struct arena *arena, const Dwarf_Op *operations, size_t count)
@@ -94,19 +94,19 @@ const struct frame_rule *frame_rule_find(struct frame_table *table, uint64_t add
                                          struct arena *arena)
 {
     AUTO_FREE Dwarf_Frame *frame = find_frame(table, address);
-    struct frame_rule model = {0};
+    struct frame_rule model = {};
     Dwarf_Op room[3], *operations;
     size_t count;
-    int return_register = frame ? dwarf_frame_info(frame, NULL, NULL, &model.is_signal) : -1;
+    int return_register = frame ? dwarf_frame_info(frame, nullptr, nullptr, &model.is_signal) : -1;
     if (return_register < 0 || return_register >= (int)registers || dwarf_frame_cfa(frame, &operations, &count) != 0 ||
         !count)
-        return NULL;
+        return nullptr;
     model.return_register = return_register;
     model.cfa = keep(arena, operations, count);
     struct saved_register saved[FRAME_REGISTERS];
     for (int number = 0; number < (int)registers; number++) {
         if (dwarf_frame_register(frame, number, room, &operations, &count) != 0)
-            return NULL;
+            return nullptr;
         if (count)
             saved[model.saved_count++] = (struct saved_register){keep(arena, operations, count), number};
         if (number == return_register) {

@@ -93,7 +93,7 @@ static struct str take_string(struct cursor *in)
 
 static void read_command(struct perf_header *header, struct cursor in)
 {
-    SCOPED(out_free) struct out command = {0};
+    SCOPED(out_free) struct out command = {};
     size_t program = NOT_FOUND;
     for (uint32_t count = cursor_u32(&in); count && !in.failed; count--) {
         struct str word = take_string(&in);
@@ -190,7 +190,7 @@ static struct error *read_file_header(struct perf_header *header, struct input *
     if (data_size)
         read_features(header, feature_bits, file);
     input_consume(input, data_start);
-    return NULL;
+    return nullptr;
 }
 
 struct error *perf_header_read(struct perf_header *header, struct input *input)
@@ -206,7 +206,7 @@ struct error *perf_header_read(struct perf_header *header, struct input *input)
         return error_hint(read_file_header(header, input), "copy or record the file again");
     header->data_end = UINT64_MAX;
     input_consume(input, PIPE_HEADER_BYTES);
-    return NULL;
+    return nullptr;
 }
 
 struct error *perf_header_update(struct perf_header *header, struct record record)
@@ -231,19 +231,19 @@ struct error *perf_header_update(struct perf_header *header, struct record recor
         if (event && name.size)
             event->name = arena_copy(&header->arena, name);
     }
-    return NULL;
+    return nullptr;
 }
 
 struct identity perf_header_identity(const struct perf_header *header, struct str path)
 {
     uint32_t index = interner_find(&header->paths, path);
-    return index == NONE ? (struct identity){0} : header->identities.at[index];
+    return index == NONE ? (struct identity){} : header->identities.at[index];
 }
 
 struct perf_event *perf_header_event_with_id(const struct perf_header *header, uint64_t id)
 {
     uint32_t index = numbering_find(&header->ids, id);
-    return index == NONE ? NULL : &header->events.at[header->event_of_id.at[index]];
+    return index == NONE ? nullptr : &header->events.at[header->event_of_id.at[index]];
 }
 
 // A sample starts with fixed fields, and other records end with some. This gives the one that has `skipped` between
@@ -260,7 +260,7 @@ static uint64_t fixed_field(const struct record *record, uint64_t skipped)
 
 struct perf_event *perf_header_event_of(const struct perf_header *header, const struct record *record)
 {
-    struct perf_event *first = header->events.count ? header->events.at : NULL;
+    struct perf_event *first = header->events.count ? header->events.at : nullptr;
     if (header->events.count <= 1 || !(first->sample_type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)))
         return first;
     uint64_t skipped = record->type == PERF_RECORD_SAMPLE

@@ -10,8 +10,8 @@ static bool marker_address(const struct source *source, struct str name, uint64_
     const struct module *module = source->module;
     if (is_listing(source))
         return listed_address(module->input->window, name, address);
-    const struct symbol *symbol = symtab_next_named(&module->symtab, name, NULL);
-    const struct section *section = str_is(name, "_text") ? module_section_named(module, ".head.text") : NULL;
+    const struct symbol *symbol = symtab_next_named(&module->symtab, name, nullptr);
+    const struct section *section = str_is(name, "_text") ? module_section_named(module, ".head.text") : nullptr;
     if (!section && (str_is(name, "_text") || str_is(name, "_stext")))
         section = module_section_named(module, ".text");
     *address = symbol ? symbol->address : section ? section->address : 0;
@@ -50,9 +50,9 @@ static bool running_fits(const struct source *running, const struct tasks *tasks
 static struct source *running_source(struct kernel_listing *listing, const struct tasks *tasks)
 {
     if (!kernel_is_running(tasks->header, &tasks->kernel_text.identity))
-        return NULL;
+        return nullptr;
     struct source *source = kernel_listing_take_running(listing, tasks);
-    return running_fits(source, tasks) ? source : NULL;
+    return running_fits(source, tasks) ? source : nullptr;
 }
 
 struct kernel_sources {
@@ -62,8 +62,8 @@ struct kernel_sources {
 
 static bool is_kernel(const struct module *module)
 {
-    return symtab_next_named(&module->symtab, STR("do_exit"), NULL) &&
-           symtab_next_named(&module->symtab, STR("schedule"), NULL);
+    return symtab_next_named(&module->symtab, STR("do_exit"), nullptr) &&
+           symtab_next_named(&module->symtab, STR("schedule"), nullptr);
 }
 
 static struct error *take_given(const struct tasks *tasks, struct kernel_sources *sources)
@@ -85,7 +85,7 @@ static struct error *take_given(const struct tasks *tasks, struct kernel_sources
         if (!sources->core || is_listing(sources->core))
             sources->core = source;
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool is_recorded_build(const struct source *listing, const struct kernel_text *text)
@@ -122,7 +122,7 @@ static struct error *find_sources(struct kernel_listing *listing, const struct t
     TRY(take_given(tasks, sources));
     if (!sources->core && text->identity.kind && reading->options->wants_addresses) {
         struct source *found = catalog_search(reading->catalog, &wanted); // a vmlinux has lines
-        sources->core = is_listing(found) ? NULL : found;
+        sources->core = is_listing(found) ? nullptr : found;
     }
     take_earlier(tasks, sources);
     uint64_t slide;
@@ -130,19 +130,19 @@ static struct error *find_sources(struct kernel_listing *listing, const struct t
     if (!sources->core && !needs_modules) {
         struct source *cached = kernel_listing_take_cached(listing, reading->catalog);
         bool fits = text->identity.kind ? is_recorded_build(cached, text) : running_fits(cached, tasks);
-        sources->core = fits ? cached : NULL;
+        sources->core = fits ? cached : nullptr;
     }
-    struct source *running = !sources->core || needs_modules ? running_source(listing, tasks) : NULL;
+    struct source *running = !sources->core || needs_modules ? running_source(listing, tasks) : nullptr;
     sources->core = sources->core ? sources->core : running;
     if (!sources->core && text->identity.kind)
         sources->core = catalog_search(reading->catalog, &wanted);
     if (!sources->modules)
-        sources->modules = running ? running : is_listing(sources->core) ? sources->core : NULL;
+        sources->modules = running ? running : is_listing(sources->core) ? sources->core : nullptr;
     if (!find_slide(sources->modules, text, &slide) || slide) // modules move from boot to boot
-        sources->modules = NULL;
+        sources->modules = nullptr;
     if (!find_slide(sources->core, text, &sources->slide))
-        sources->core = NULL;
-    return NULL;
+        sources->core = nullptr;
+    return nullptr;
 }
 
 // Whether the listing puts the address in the module with this path: "/lib/modules/.../dm-mod.ko.xz" or "[dm_mod]".
@@ -182,7 +182,7 @@ static uint32_t module_image(struct profile *profile, const struct mapping *mapp
 struct error *kernel_settle(struct kernel_listing *listing, const struct tasks *tasks)
 {
     struct profile *profile = tasks->reading->profile;
-    struct kernel_sources sources = {0};
+    struct kernel_sources sources = {};
     uint32_t core = NONE;
     vec_each (site, &profile->sites) {
         if (site->image != IMAGE_PENDING)
@@ -202,5 +202,5 @@ struct error *kernel_settle(struct kernel_listing *listing, const struct tasks *
             site->address -= sources.slide;
         }
     }
-    return NULL;
+    return nullptr;
 }

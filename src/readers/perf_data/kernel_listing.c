@@ -10,7 +10,7 @@ enum { NO_ADDRESS_NEEDED = 1 };
 
 static struct identity running_identity(void)
 {
-    SCOPED(input_close_at) struct input *input = NULL;
+    SCOPED(input_close_at) struct input *input = nullptr;
     struct error *error = input_open_regular("/sys/kernel/notes", &input);
     error_free(error ? error : input_load(input));
     struct cursor in = cursor_over(input ? input->window : STR(""), HOST_IS_BIG_ENDIAN);
@@ -21,7 +21,7 @@ static struct identity running_identity(void)
         if (type == NT_GNU_BUILD_ID && str_is(name, "GNU"))
             return identity_from_bytes(IDENTITY_BUILD_ID, body);
     }
-    return (struct identity){0};
+    return (struct identity){};
 }
 
 static bool names_this_machine(const struct perf_header *header)
@@ -74,7 +74,7 @@ static bool adopt(struct catalog *catalog, struct input *input)
 static bool read_cached(struct kernel_listing *listing, const struct identity *identity)
 {
     AUTO_FREE char *path = perf_cache_path(identity, "kallsyms");
-    struct input *input = NULL;
+    struct input *input = nullptr;
     if (path)
         error_free(input_open_regular(path, &input));
     if (!input || !adopt(&listing->catalog, input))
@@ -94,12 +94,12 @@ static bool has_enough(struct str text, uint64_t enough)
 
 static void fetch_running(struct kernel_listing *listing)
 {
-    struct error *error = listing->running ? NULL : input_open_regular(RUNNING_LISTING, &listing->running);
+    struct error *error = listing->running ? nullptr : input_open_regular(RUNNING_LISTING, &listing->running);
     while (!error && !listing->running->ended && !has_enough(listing->running->window, listing->enough))
         error = input_fetch(listing->running);
     if (error) {
         input_close(listing->running);
-        listing->running = NULL;
+        listing->running = nullptr;
     }
     error_free(error);
 }
@@ -107,7 +107,7 @@ static void fetch_running(struct kernel_listing *listing)
 static bool adopt_running(struct kernel_listing *listing, struct catalog *catalog)
 {
     struct input *input = listing->running;
-    listing->running = NULL;
+    listing->running = nullptr;
     struct str core = str_take(input->window, str_find(input->window, "\t[")); // a part of the modules would mislead
     if (!input->ended)
         input->window.size = str_find_last_byte(core, '\n') + 1;
@@ -140,7 +140,7 @@ void kernel_listing_limit(struct kernel_listing *listing, const struct tasks *ta
 
 struct source *kernel_listing_take_cached(struct kernel_listing *listing, struct catalog *catalog)
 {
-    return listing->holds == HOLDS_CACHED ? catalog_take_last(catalog, &listing->catalog) : NULL;
+    return listing->holds == HOLDS_CACHED ? catalog_take_last(catalog, &listing->catalog) : nullptr;
 }
 
 struct source *kernel_listing_take_running(struct kernel_listing *listing, const struct tasks *tasks)
@@ -156,7 +156,7 @@ struct source *kernel_listing_take_running(struct kernel_listing *listing, const
         listing->enough = WHOLE_LISTING; // a later boot has moved the kernel, so the limit means nothing
         fetch_running(listing);
     }
-    return listing->running && adopt_running(listing, catalog) ? *vec_last(&catalog->sources) : NULL;
+    return listing->running && adopt_running(listing, catalog) ? *vec_last(&catalog->sources) : nullptr;
 }
 
 void kernel_listing_deinit(struct kernel_listing *listing)

@@ -6,7 +6,7 @@
 
 #include <stdatomic.h>
 
-#define WHOLE_LISTING UINT64_MAX
+constexpr uint64_t WHOLE_LISTING = UINT64_MAX;
 
 // All zeros is a listing that has not begun.
 struct kernel_listing {

@@ -37,14 +37,14 @@ static struct error *enter_events(struct perf_file *file, const struct perf_even
         TRY(perf_tally_event(file->tally, event->name, &event->tally));
         file->tally->events.at[event->tally].has_periods |= event->period || event->sample_type & PERF_SAMPLE_PERIOD;
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct error *count(struct perf_file *file, struct perf_event *event, uint32_t node, uint64_t period)
 {
     TRY(enter_events(file, event));
     event_tally_add(&file->tally->events.at[event->tally], node, period);
-    return NULL;
+    return nullptr;
 }
 
 // With `-e '{a,b}:S'` one event samples for all, and each has cost what its counter has gained.
@@ -61,7 +61,7 @@ static struct error *count_counters(struct perf_file *file, struct sample *sampl
         if (gain)
             TRY(count(file, event, node, gain));
     }
-    return NULL;
+    return nullptr;
 }
 
 // Code without frame pointers gives chains that end in the sampled function, or go on into unmapped memory.
@@ -114,7 +114,7 @@ static struct error *read_samples(struct perf_file *file, const struct record *r
         perf_tally_prefetch(file->tally, samples[i].event->tally, descents[i].node);
     for (size_t i = 0; i < sample_count; i++)
         TRY(count_sample(file, &samples[i], descents[i].node));
-    return NULL;
+    return nullptr;
 }
 
 static struct error *read_records(void *context, const struct record *records, size_t record_count)
@@ -153,9 +153,8 @@ static void read_stream(struct perf_file *file)
 // The reading comes first, as the preload waits for it.
 enum job { JOB_READ, JOB_LIST_KERNEL, JOB_PRELOAD, JOB_COUNT };
 
-static void run_job(void *context, size_t job, unsigned worker)
+static void run_job(void *context, size_t job, unsigned)
 {
-    (void)worker;
     struct perf_file *file = context;
     if (job == JOB_READ)
         read_stream(file);
@@ -232,7 +231,7 @@ static struct error *read_file(struct perf_file *file)
     profile_add_fact(profile, "Host", header->host);
     profile_add_fact(profile, "Kernel", header->release);
     profile_add_fact(profile, "Processor", header->processor);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *perf_data_read(struct reading *reading, struct input *input)

@@ -33,7 +33,7 @@ void preload_offer(struct preload *preload, const struct reading *reading)
     AUTO_FREE vec_u64 *offsets = NEW(vec_u64, profile->images.count);
     for (; preload->offered_sites < profile->sites.count; preload->offered_sites++) {
         const struct site *site = &profile->sites.at[preload->offered_sites];
-        const struct image *image = site->image < profile->images.count ? &profile->images.at[site->image] : NULL;
+        const struct image *image = site->image < profile->images.count ? &profile->images.at[site->image] : nullptr;
         if (image && !image->is_bound && image->space == SPACE_FILE_OFFSET)
             vec_push(&offsets[site->image], site->address - (site->kind == SITE_RETURN));
     }

@@ -1,6 +1,6 @@
 #include "readers/perf_data/stack.h"
 
-#define CONTEXT_USER_DEFERRED ((uint64_t)-640)
+constexpr uint64_t CONTEXT_USER_DEFERRED = (uint64_t)-640;
 
 void stack_reader_deinit(struct stack_reader *reader)
 {
@@ -19,7 +19,7 @@ static uint64_t context_of_mode(unsigned mode)
 // Null for a guest or a hypervisor.
 static const struct space *space_of(const struct tasks *tasks, uint64_t context, const struct space *process)
 {
-    return context == PERF_CONTEXT_USER ? process : context == PERF_CONTEXT_KERNEL ? &tasks->kernel : NULL;
+    return context == PERF_CONTEXT_USER ? process : context == PERF_CONTEXT_KERNEL ? &tasks->kernel : nullptr;
 }
 
 static inline void push(struct stack_reader *reader, const struct space *space, uint64_t address, enum site_kind kind)

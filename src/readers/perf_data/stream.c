@@ -65,17 +65,17 @@ static struct error *deliver_until(struct stream *stream, uint64_t time)
         run[count++] = record_take(&in);
     }
     stream->queue.count = kept;
-    return count ? stream->handle(stream->context, run, count) : NULL;
+    return count ? stream->handle(stream->context, run, count) : nullptr;
 }
 
 static struct error *end_round(struct stream *stream)
 {
     if (stream->header->is_folder) // a file still to be read may hold older records
-        return NULL;
+        return nullptr;
     TRY(deliver_until(stream, stream->newest_before_round));
     stream->newest_before_round = stream->newest;
     stream->round_bytes = 0;
-    return NULL;
+    return nullptr;
 }
 
 static struct error *enqueue(struct stream *stream, const struct record *record, struct waiting_record waiting)
@@ -88,7 +88,7 @@ static struct error *enqueue(struct stream *stream, const struct record *record,
     stream->newest = MAX(stream->newest, waiting.time);
     stream->order_matters |= !waiting.is_sample;
     stream->round_bytes += record->size;
-    return stream->round_bytes > LIMIT_PERF_ROUND_BYTES ? end_round(stream) : NULL;
+    return stream->round_bytes > LIMIT_PERF_ROUND_BYTES ? end_round(stream) : nullptr;
 }
 
 static struct error *accept(struct stream *stream, const struct record *record, struct waiting_record place)
@@ -108,7 +108,7 @@ static struct error *accept(struct stream *stream, const struct record *record, 
 static struct error *check_size(const struct record *record, size_t available)
 {
     if (available < RECORD_HEADER_BYTES || record->size >= RECORD_HEADER_BYTES)
-        return NULL;
+        return nullptr;
     return error_hint(error_new(ERROR_MALFORMED, "a record cannot be %u bytes long", record->size),
                       "copy or record the file again");
 }
@@ -167,7 +167,7 @@ static struct error *inflate_record(struct stream *stream, struct record record)
         TRY(codec_check_size(stream->deflated_size, stream->inflated_start + stream->inflated.count));
         TRY(accept_inflated(stream));
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct error *read_record(struct stream *stream, bool *ended)
@@ -191,17 +191,17 @@ static struct error *read_record(struct stream *stream, bool *ended)
     uint64_t attached = record.type == RECORD_TRACING_DATA ? cursor_u32(&record.body) : 0;
     stream->next = MIN(stream->next + record.size + attached, stream->header->data_end);
     release(stream);
-    return NULL;
+    return nullptr;
 }
 
 // Its records join the inflated ones, as they must outlast the file.
 static struct error *read_thread_file(struct stream *stream, const char *path)
 {
-    SCOPED(input_close_at) struct input *input = NULL;
+    SCOPED(input_close_at) struct input *input = nullptr;
     TRY(input_open_regular(path, &input));
     TRY(input_load(input));
     decoder_destroy(stream->decoder);
-    stream->decoder = NULL;
+    stream->decoder = nullptr;
     struct cursor in = cursor_over(input->window, stream->header->big_endian);
     while (cursor_left(&in)) {
         const uint8_t *start = in.at;
@@ -219,7 +219,7 @@ static struct error *read_thread_file(struct stream *stream, const char *path)
     size_t whole = stream->inflated_next - stream->inflated_start;
     stream->header->is_unfinished |= in.failed || whole < stream->inflated.count;
     stream->inflated.count = whole;
-    return NULL;
+    return nullptr;
 }
 
 // `perf record --threads` writes a folder: the file `data`, and `data.0` and so on from its threads.
@@ -230,7 +230,7 @@ static struct error *read_thread_files(struct stream *stream)
         if (stream->input->is_file && access(path, F_OK) == 0)
             TRY(error_context(read_thread_file(stream, path), "%s", path));
         else if (i)
-            return NULL;
+            return nullptr;
         else
             return error_hint(error_new(ERROR_IO, "its samples are in data.0 and other files that are not beside it"),
                               "pass the whole folder that `perf record --threads` wrote");
@@ -239,7 +239,7 @@ static struct error *read_thread_files(struct stream *stream)
 
 static struct error *read_all(struct stream *stream)
 {
-    struct error *error = NULL;
+    struct error *error = nullptr;
     for (bool ended = false; !ended && !error;)
         error = read_record(stream, &ended);
     if (!error && stream->header->is_folder)

@@ -4,7 +4,7 @@
 #include "readers/perf_data/header.h"
 
 // Records wait for a mark that nothing older can follow. Past this many bytes without one, they go on regardless.
-#define LIMIT_PERF_ROUND_BYTES (UINT32_C(1) << 30)
+constexpr uint32_t LIMIT_PERF_ROUND_BYTES = UINT32_C(1) << 30;
 
 // Gets a run of up to MOST_DESCENTS samples, or one other record. They are valid only during the call.
 typedef struct error *record_handler(void *context, const struct record *records, size_t count);

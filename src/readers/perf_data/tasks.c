@@ -90,7 +90,7 @@ static uint32_t jit_image(const struct reading *reading, uint32_t pid)
             return profile_image_of_source(profile, *source);
     }
     AUTO_FREE char *path = memory_printf("/tmp/perf-%" PRIu32 ".map", pid);
-    uint32_t image = profile_image(profile, str_of(path), (struct identity){0}, SPACE_LINK);
+    uint32_t image = profile_image(profile, str_of(path), (struct identity){}, SPACE_LINK);
     profile->images.at[image].remedy = STR("have the JIT compiler write that file, or pass a copy of it with -e");
     return image;
 }
@@ -143,7 +143,7 @@ static void read_mapping(struct tasks *tasks, const struct record *record, struc
     struct mapping mapping = {cursor_u64(in)};
     mapping.end = range_end(mapping.start, cursor_u64(in));
     mapping.offset = cursor_u64(in);
-    struct wanted file = {0};
+    struct wanted file = {};
     if (record->type == PERF_RECORD_MMAP2) {
         uint8_t size = cursor_u8(in);
         cursor_take(in, 3);
@@ -203,7 +203,7 @@ static void read_kernel_symbol(struct tasks *tasks, struct cursor *in)
     bool is_bpf = cursor_u16(in) == PERF_RECORD_KSYMBOL_TYPE_BPF;
     bool is_gone = cursor_u16(in) & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER;
     mapping.name = profile_string(profile, cursor_string(in));
-    mapping.image = image_without_symbols(profile, is_bpf ? STR("[bpf]") : STR("[kernel.generated]"), NULL);
+    mapping.image = image_without_symbols(profile, is_bpf ? STR("[bpf]") : STR("[kernel.generated]"), nullptr);
     if (is_gone)
         mappings_remove(&tasks->kernel.mappings, mapping.start, mapping.end);
     else
@@ -226,5 +226,5 @@ struct error *tasks_update(struct tasks *tasks, const struct record *record)
         return error_hint(
             error_new(ERROR_LIMIT, "its processes inherit more than %" PRIu32 " mappings", LIMIT_MAPPINGS),
             "record fewer processes, or pass the output of `perf script`");
-    return in.failed ? error_new(ERROR_MALFORMED, "a record of type %" PRIu32 " is too short", record->type) : NULL;
+    return in.failed ? error_new(ERROR_MALFORMED, "a record of type %" PRIu32 " is too short", record->type) : nullptr;
 }

@@ -47,7 +47,7 @@ struct tasks {
 enum { KNOWN_SITE_BITS = 16 };
 
 // The image of a site in the kernel, until kernel_settle has found its symbols.
-#define IMAGE_PENDING NONE
+constexpr uint32_t IMAGE_PENDING = NONE;
 
 #define KERNEL_MODULE_REMEDY "pass a copy of /proc/kallsyms from the boot that was recorded with -e"
 

@@ -22,10 +22,10 @@ static const struct architecture *architecture_of(const struct unwinder *unwinde
     struct str machine = unwinder->tasks->header->machine;
     uint64_t mask = machine.size ? 0 : sample->event->user_register_mask;
     if (sample->is_32_bit)
-        return NULL;
+        return nullptr;
     if (str_is(machine, "x86_64") || mask == 0xff0fff)
         return &x86_64;
-    return str_is(machine, "aarch64") || str_is(machine, "arm64") || mask == 0x1ffffffff ? &aarch64 : NULL;
+    return str_is(machine, "aarch64") || str_is(machine, "arm64") || mask == 0x1ffffffff ? &aarch64 : nullptr;
 }
 
 void unwinder_deinit(struct unwinder *unwinder)
@@ -59,7 +59,7 @@ static const struct frame_rule *find_rule(struct unwinder *unwinder, const struc
 {
     const struct reading *reading = unwinder->tasks->reading;
     if (reading->profile->images.at[site->image].space != SPACE_FILE_OFFSET)
-        return NULL;
+        return nullptr;
     struct image_frames *frames = vec_slot(&unwinder->images, site->image);
     if (!frames->is_tried)
         open_table(unwinder, site->image, &frames->table);
@@ -67,7 +67,7 @@ static const struct frame_rule *find_rule(struct unwinder *unwinder, const struc
     uint64_t address;
     if (!frames->table.module ||
         !module_address_of_file_offset(frames->table.module, site->address - (site->kind == SITE_RETURN), &address))
-        return NULL;
+        return nullptr;
     return frame_rule_find(&frames->table, address, architecture->register_count, &unwinder->arena);
 }
 

@@ -9,12 +9,12 @@ static struct source *own_vdso(struct catalog *catalog)
 {
     const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR); // NOLINT(performance-no-int-to-ptr)
     if (!header)
-        return NULL;
+        return nullptr;
     struct str bytes = {(const char *)header, header->e_shoff + (size_t)header->e_shnum * header->e_shentsize};
     struct input *input;
     struct error *error = input_open_memory("[vdso]", bytes, &input);
-    error = error ? error : catalog_add_found(catalog, input, NULL);
-    struct source *source = error ? NULL : *vec_last(&catalog->sources);
+    error = error ? error : catalog_add_found(catalog, input, nullptr);
+    struct source *source = error ? nullptr : *vec_last(&catalog->sources);
     error_free(error);
     return source;
 }
@@ -29,7 +29,7 @@ void vdso_settle(const struct tasks *tasks, uint32_t index)
     image->is_bound = true;
     image->remedy = STR("run `perf archive` where it was recorded, and unpack the result in ~/.debug");
     struct error *error = catalog_match(catalog, &wanted, &image->source);
-    image->source = error ? NULL : image->source;
+    image->source = error ? nullptr : image->source;
     messages_demote(catalog->messages, error);
     if (!image->source && image->identity.kind)
         image->source = catalog_search(catalog, &wanted);

@@ -171,7 +171,7 @@ static enum line_kind classify_without_time(struct str line, struct script_head 
         return LINE_FRAME;
     if (first.width == first.word.size + 2)
         return LINE_SOURCE;
-    *head = (struct script_head){0};
+    *head = (struct script_head){};
     parse_before_event(str_take(line, (size_t)(str_end(str_trim(line)) - line.at)), head);
     return LINE_OTHER;
 }

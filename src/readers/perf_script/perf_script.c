@@ -39,14 +39,14 @@ static void skip_doubtful_line(struct script *script, uint64_t line_number)
 static struct error *begin_chain(struct script *script)
 {
     if (script->is_in_doubt || !script->samples.is_open) {
-        TRY(script_samples_begin(&script->samples, script->is_in_doubt ? &script->doubtful : &(struct script_head){0}));
-        script->last_head = NULL;
+        TRY(script_samples_begin(&script->samples, script->is_in_doubt ? &script->doubtful : &(struct script_head){}));
+        script->last_head = nullptr;
     }
     script->samples.stack.count = 0;
     script->samples.tally->has_chains = true;
     script->is_in_doubt = false;
     script->has_chain = true;
-    return NULL;
+    return nullptr;
 }
 
 static inline struct error *add_frame(struct script *script, const struct token_text *text)
@@ -55,7 +55,7 @@ static inline struct error *add_frame(struct script *script, const struct token_
     if (frame == NONE)
         TRY(script_samples_frame(&script->samples, text->text, text->key, script->has_chain, &frame));
     vec_push(&script->samples.stack, (struct stacked_frame){frame});
-    return NULL;
+    return nullptr;
 }
 
 static struct error *read_head(struct script *script, const struct script_part *part, const struct token_head *head)
@@ -64,7 +64,7 @@ static struct error *read_head(struct script *script, const struct script_part *
     TRY(head == script->last_head ? script_samples_again(&script->samples)
                                   : script_samples_begin(&script->samples, &head->fields));
     script->last_head = head;
-    return head->frame_text != NONE ? add_frame(script, &part->texts.at[head->frame_text]) : NULL;
+    return head->frame_text != NONE ? add_frame(script, &part->texts.at[head->frame_text]) : nullptr;
 }
 
 // `line_count` starts as 0, and gets the number of their lines.
@@ -76,7 +76,7 @@ static struct error *read_callers(struct script *script, const struct script_par
     if (callers->known != NONE) {
         samples->open.node = samples->callers.at[callers->known].node;
         *line_count += samples->callers.at[callers->known].line_count;
-        return NULL;
+        return nullptr;
     }
     uint32_t inner_count = samples->stack.count;
     const struct token_text *texts = part->texts.at + callers->first_text;
@@ -87,14 +87,14 @@ static struct error *read_callers(struct script *script, const struct script_par
         TRY(read_callers(script, part, callers->outer, line_count));
     *line_count += callers->text_count;
     vec_push(&samples->new_callers, (struct new_callers){callers->key, samples->ended_count, inner_count, *line_count});
-    return NULL;
+    return nullptr;
 }
 
 static struct error *end_chain(struct script *script)
 {
     bool had_chain = script->has_chain;
     script->has_chain = false;
-    return had_chain ? script_samples_end(&script->samples) : NULL;
+    return had_chain ? script_samples_end(&script->samples) : nullptr;
 }
 
 // Fields such as registers take the place of the blank line after a chain.
@@ -134,25 +134,25 @@ static struct error *read_token(struct script *script, const struct script_part 
         uint32_t line_count = 0;
         TRY(read_callers(script, part, token.index, &line_count));
         script->line_number += line_count - 1;
-        return NULL;
+        return nullptr;
     }
     case LINE_SOURCE:
         if (script->samples.stack.count)
             script_samples_place(&script->samples, part->texts.at[token.index].text);
-        return NULL;
+        return nullptr;
     case LINE_RECORD:
         read_record(script, part->heads.at[token.index].fields.rest);
-        return NULL;
+        return nullptr;
     case LINE_OTHER:
         return read_other(script, &part->heads.at[token.index].fields, part->heads.at[token.index].line);
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
 static struct error *read_part(struct script *script, const struct script_part *part)
 {
-    script->last_head = NULL;
+    script->last_head = nullptr;
     vec_each (callers, &part->callers)
         if (callers->known != NONE)
             __builtin_prefetch(&script->samples.callers.at[callers->known]);
@@ -160,13 +160,12 @@ static struct error *read_part(struct script *script, const struct script_part *
         script->line_number++;
         TRY(read_token(script, part, *token));
     }
-    return NULL;
+    return nullptr;
 }
 
 // Whoever finds the next part ready, and nobody joining, joins as far as it can.
-static void read_in_turn(void *context, size_t index, unsigned worker)
+static void read_in_turn(void *context, size_t index, unsigned)
 {
-    (void)worker;
     struct batch *batch = context;
     script_part_tokenize(&batch->parts[index], &batch->script->samples);
     pthread_mutex_lock(&batch->lock);
@@ -211,7 +210,7 @@ static struct error *read_all(struct batch *batch, struct input *input)
                       "%s: skipped %" PRIu64 " line%s that perf script does not print, from line %" PRIu64, input->name,
                       script->skipped_count, PLURAL(script->skipped_count), script->first_skipped);
     warn_of_lost_samples(reading, input, script->lost);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *perf_script_read(struct reading *reading, struct input *input)

@@ -39,7 +39,7 @@ static bool find_link_address(const struct module *module, uint64_t address, boo
 static struct site site_of(const struct reading *reading, const struct script_frame *frame, bool is_in_chain)
 {
     struct profile *profile = reading->profile;
-    struct source *source = NULL;
+    struct source *source = nullptr;
     if (frame->module.size)
         error_free(catalog_match(reading->catalog, &(struct wanted){frame->module}, &source));
     struct site site = {.image = frame->module.size ? image_without_symbols(profile, frame->module, REMEDY) : 0};
@@ -50,11 +50,11 @@ static struct site site_of(const struct reading *reading, const struct script_fr
     } else if (address_is_placed(reading->catalog, frame->address) || (!frame->module.size && !is_in_chain)) {
         site = (struct site){frame->address};
     } else if (source && find_link_address(source->module, frame->address, is_in_chain, &link)) {
-        site = (struct site){link, profile_image(profile, frame->module, (struct identity){0}, SPACE_LINK)};
+        site = (struct site){link, profile_image(profile, frame->module, (struct identity){}, SPACE_LINK)};
     } else if (frame->module.size) {
         site.address = reading->options->wants_addresses ? frame->address : 0;
     } else {
-        uint32_t unmapped = mapped_site(reading, NULL, frame->address, SITE_PC);
+        uint32_t unmapped = mapped_site(reading, nullptr, frame->address, SITE_PC);
         site = profile->sites.at[unmapped];
     }
     return site;
@@ -65,7 +65,7 @@ struct error *script_samples_frame(struct script_samples *samples, struct str te
 {
     *index = memo_recall(&samples->frame_memo, key);
     if (*index != NONE)
-        return NULL;
+        return nullptr;
     struct script_frame frame;
     if (!script_parse_frame(text, &frame))
         return error_new(ERROR_MALFORMED, "a frame has no address");
@@ -73,7 +73,7 @@ struct error *script_samples_frame(struct script_samples *samples, struct str te
              (struct known_frame){site_of(samples->reading, &frame, is_in_chain), frame.address, frame.is_inlined});
     *index = vec_push(&samples->plain_sites, NONE);
     memo_store(&samples->frame_memo, key, *index);
-    return NULL;
+    return nullptr;
 }
 
 struct error *script_samples_begin(struct script_samples *samples, const struct script_head *head)
@@ -95,7 +95,7 @@ struct error *script_samples_again(struct script_samples *samples)
     TRY(script_samples_end(samples));
     samples->open = samples->begun;
     samples->is_open = true;
-    return NULL;
+    return nullptr;
 }
 
 void script_samples_place(struct script_samples *samples, struct str source_line)
@@ -133,7 +133,7 @@ struct error *script_samples_end(struct script_samples *samples)
 {
     struct profile *profile = samples->reading->profile;
     if (!samples->is_open)
-        return NULL;
+        return nullptr;
     if (samples->stack.count > LIMIT_STACK_DEPTH)
         return error_new(ERROR_LIMIT, "a stack has more than %" PRIu32 " frames", LIMIT_STACK_DEPTH);
     size_t first = samples->sites.count;
@@ -154,7 +154,7 @@ struct error *script_samples_end(struct script_samples *samples)
     samples->is_open = false;
     if (samples->ended_count == MOST_DESCENTS)
         script_samples_flush(samples);
-    return NULL;
+    return nullptr;
 }
 
 static void remember_callers(struct script_samples *samples)

@@ -11,7 +11,7 @@ static struct str indented_lines(struct str text)
     enum { STEP = 64, AHEAD = 4096 };
     size_t at = 0;
     for (; at + STEP < text.size; at += STEP) {
-        sixteen_bytes ends = {0};
+        sixteen_bytes ends = {};
         __builtin_prefetch(text.at + MIN(at + AHEAD, text.size));
 #pragma GCC unroll 4
         for (size_t i = at; i < at + STEP; i += sizeof ends)
@@ -53,7 +53,7 @@ static void take_callers(struct script_part *part, uint32_t head, struct str *te
 // Whether the line is the last head again, but for its time.
 static bool repeats_head(const struct script_part *part, struct str line)
 {
-    const struct token_head *last = part->heads.count ? vec_last(&part->heads) : NULL;
+    const struct token_head *last = part->heads.count ? vec_last(&part->heads) : nullptr;
     if (!last || !last->is_model || line.size != last->line.size)
         return false;
     size_t start = (size_t)(last->fields.time.at - last->line.at), end = start + last->fields.time.size;
@@ -69,7 +69,7 @@ static uint32_t add_text(struct script_part *part, struct str text)
     vec_reserve(&part->texts, part->texts.count + 1);
     struct token_text *added = &part->texts.at[part->texts.count];
     added->text = text;
-    memo_key_make(&added->key, (struct memo_key){0}, text);
+    memo_key_make(&added->key, (struct memo_key){}, text);
     return part->texts.count++;
 }
 

@@ -6,7 +6,7 @@
 enum { BATCH_NUMBERS = 1 << 18 };
 
 // Smaller location ids stand for themselves in the tree. The others are numbered from here on.
-#define FIRST_LARGE_ID (UINT32_C(1) << 31)
+constexpr uint32_t FIRST_LARGE_ID = UINT32_C(1) << 31;
 
 // Samples that are decoded, and wait to go into the tree.
 struct batch {
@@ -106,7 +106,7 @@ static struct error *decode_sample(struct decoding *work, struct batch *batch, s
     batch->sites.count += depth;
     vec_push(&batch->sites, interner_add(&message->label_sets, out_text(&work->labels)));
     vec_push(&batch->depths, depth + 1);
-    return NULL;
+    return nullptr;
 }
 
 // `path` holds the `known` steps of the stack before, and has room for this one's.
@@ -126,7 +126,7 @@ static uint32_t add_stack(struct profile *tree, struct step *path, size_t known,
 static void add_batch(struct decoding *work, struct batch batch)
 {
     struct profile *tree = &work->message->tree;
-    __auto_type path = work->path; // a copy, as the other thread writes beside it
+    auto path = work->path; // a copy, as the other thread writes beside it
     const uint32_t *end = batch.sites.at;
     const uint64_t *value = batch.values.at;
     vec_each (depth, &batch.depths) {
@@ -147,7 +147,7 @@ static struct error *add_to_table(struct pprof_table *table, struct str bytes, c
     if (numbering_add(&table->ids, fields[1]) < table->messages.count)
         return error_new(ERROR_MALFORMED, "a second %s has the id %" PRIu64, what, fields[1]);
     vec_push(&table->messages, bytes);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *add_field(struct pprof_message *message, const struct proto_field *field)
@@ -167,7 +167,7 @@ static struct error *add_field(struct pprof_message *message, const struct proto
         message->period_type = bytes;
     else if (field->number < PPROF_FIELDS)
         message->numbers[field->number] = field->value;
-    return NULL;
+    return nullptr;
 }
 
 static struct error *decode_batch(struct decoding *work, struct batch *batch)
@@ -189,12 +189,11 @@ static struct error *decode_batch(struct decoding *work, struct batch *batch)
             TRY(input_fetch(input));
         }
     }
-    return NULL;
+    return nullptr;
 }
 
-static void decode_or_add(void *context, size_t index, unsigned worker)
+static void decode_or_add(void *context, size_t index, unsigned)
 {
-    (void)worker;
     struct decoding *work = context;
     if (index)
         add_batch(work, work->batches[!work->turn]);
@@ -214,7 +213,7 @@ struct error *pprof_message_read(struct pprof_message *message, struct input *in
         TRY(work.error);
     }
     add_batch(&work, work.batches[work.turn]);
-    return NULL;
+    return nullptr;
 }
 
 // Whether the bytes are a message with a field or more, none numbered above `last`.

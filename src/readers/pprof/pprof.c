@@ -90,7 +90,7 @@ static struct error *add_metric(struct pprof *pprof, size_t value)
                           "read them one at a time");
     metric->sample_count += sample_count;
     vec_push(&pprof->metrics, index);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *add_metrics(struct pprof *pprof)
@@ -104,12 +104,12 @@ static struct error *add_metrics(struct pprof *pprof)
     for (size_t i = 0; i < count; i++)
         TRY(add_metric(pprof, i));
     if (profile->files.count > 1)
-        return NULL;
+        return nullptr;
     profile->default_metric = *vec_last(&pprof->metrics);
     vec_each (metric, &pprof->metrics)
         if (str_equal(profile->metrics.at[*metric].name, string_at(pprof, message->numbers[PPROF_DEFAULT_TYPE])))
             profile->default_metric = *metric;
-    return NULL;
+    return nullptr;
 }
 
 // A mapping that names no file says nothing, so its addresses stay as they ran.
@@ -158,9 +158,9 @@ static void add_location(struct pprof *pprof, struct str bytes)
     uint64_t fields[LOCATION_FIELDS];
     proto_read_numbers(bytes, fields, LOCATION_FIELDS);
     uint32_t index = numbering_find(&pprof->message.mappings.ids, fields[LOCATION_MAPPING]);
-    struct mapping mapping = index == NONE ? (struct mapping){0} : pprof->mappings.at[index];
+    struct mapping mapping = index == NONE ? (struct mapping){} : pprof->mappings.at[index];
     uint64_t address = fields[LOCATION_ADDRESS];
-    SCOPED_VEC(struct site) lines = {0};
+    SCOPED_VEC(struct site) lines = {};
     struct cursor in = proto_over(bytes);
     for (struct proto_field field; proto_next(&in, &field);) {
         struct site site = {address ? address - mapping.start + mapping.offset : 0, mapping.image};
@@ -183,7 +183,7 @@ static void add_location(struct pprof *pprof, struct str bytes)
 static uint32_t node_of_labels(struct pprof *pprof, struct str labels)
 {
     struct profile *profile = pprof->reading->profile;
-    struct str name = {0};
+    struct str name = {};
     uint64_t pid = 0, tid = 0, label[LABEL_FIELDS];
     struct cursor in = proto_over(labels);
     for (struct proto_field field; proto_next(&in, &field) && proto_read_numbers(field.bytes, label, LABEL_FIELDS);) {
@@ -203,7 +203,7 @@ static uint32_t node_of_labels(struct pprof *pprof, struct str labels)
 
 static uint32_t node_of_empty_stack(struct profile *profile, uint32_t parent)
 {
-    return profile_child(profile, parent, profile_site(profile, (struct site){0}));
+    return profile_child(profile, parent, profile_site(profile, (struct site){}));
 }
 
 static bool has_values(const struct profile *tree, size_t node)
@@ -268,7 +268,7 @@ static struct error *convert(struct pprof *pprof, struct input *input)
         AUTO_FREE char *duration = memory_printf("%.2f s", (double)message->numbers[PPROF_DURATION] * 1e-9);
         profile_add_fact(profile, "Duration", str_of(duration));
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct error *pprof_read(struct reading *reading, struct input *input)

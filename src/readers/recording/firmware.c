@@ -15,14 +15,14 @@ static struct error *place_source(const struct recording *recording, const struc
                                   const struct catalog *catalog, struct source *source)
 {
     const struct module *module = source->module;
-    const struct symbol *anchor = symtab_next_named(&module->symtab, STR(HOTSYM_ANCHOR), NULL);
+    const struct symbol *anchor = symtab_next_named(&module->symtab, STR(HOTSYM_ANCHOR), nullptr);
     if (!anchor && catalog->sources.count > 1)
-        return NULL; // a boot loader or a ROM
+        return nullptr; // a boot loader or a ROM
     struct wanted wanted = {STR("firmware"), identity_from_bytes(IDENTITY_BUILD_ID, firmware->build_id)};
     if (module->identity.kind) // a linker script may bury the note in a section of data
         TRY(catalog_check_build(catalog, source, &wanted));
     if (!anchor && source->base_kind == BASE_AUTO)
-        return NULL;
+        return nullptr;
     uint64_t bias = anchor && source->base_kind != BASE_GIVEN ? firmware->anchor - anchor->address : source->bias;
     if (source->base_kind == BASE_INFERRED && bias != source->bias)
         return error_hint(error_new(ERROR_MISMATCH, "the firmware lay elsewhere than in the recording before it"),
@@ -32,7 +32,7 @@ static struct error *place_source(const struct recording *recording, const struc
     if (bias && source->base_kind != BASE_GIVEN)
         messages_note(catalog->messages, "%s ran at %#" PRIx64, module->path, module->base + bias);
     source_infer_bias(source, bias);
-    return NULL;
+    return nullptr;
 }
 
 struct error *firmware_place(const struct recording *recording, const struct recorded_module *firmware,
@@ -41,5 +41,5 @@ struct error *firmware_place(const struct recording *recording, const struct rec
     vec_each (source, &catalog->sources)
         if ((*source)->is_given)
             TRY(place_source(recording, firmware, catalog, *source));
-    return NULL;
+    return nullptr;
 }

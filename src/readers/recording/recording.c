@@ -40,7 +40,7 @@ static struct error *add_metric(struct importer *work)
     if (profile_metric(work->profile, model) != 0 || work->profile->metrics.at[0].seconds != model.seconds)
         return error_hint(error_new(ERROR_MISMATCH, "its clock differs from that of the recording before it"),
                           "read them one at a time");
-    return NULL;
+    return nullptr;
 }
 
 static struct error *add_images(const struct importer *work)
@@ -58,7 +58,7 @@ static struct error *add_images(const struct importer *work)
             has_firmware = true;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static uint32_t add_thread(const struct importer *work, const struct recorded_thread *recorded)
@@ -230,12 +230,12 @@ static struct error *recording_read(struct reading *reading, struct input *input
 {
     TRY(input_load(input));
     struct str bytes = input->window;
-    AUTO_FREE vec_char decoded = {0};
+    AUTO_FREE vec_char decoded = {};
     if (!str_starts(bytes, HOTSYM_MAGIC)) {
         TRY(recording_text_decode(bytes, input->name, reading->messages, &decoded));
         bytes = (struct str){decoded.at, decoded.count};
     }
-    SCOPED(recording_deinit) struct recording recording = {0};
+    SCOPED(recording_deinit) struct recording recording = {};
     TRY(recording_parse(bytes, &recording));
     AUTO_FREE uint32_t *images = NEW(uint32_t, recording.modules.count);
     struct importer work = {reading, reading->profile, &recording, input, images};
@@ -247,13 +247,13 @@ static struct error *recording_read(struct reading *reading, struct input *input
     describe(&work);
     warn_of_losses(&work);
     warn_of_clock(&work);
-    return NULL;
+    return nullptr;
 }
 
 static struct error *recording_finish(struct reading *reading)
 {
     if (reading->profile->sites.count)
-        return NULL;
+        return nullptr;
     return error_hint(error_new(ERROR_MALFORMED, "the recording holds no calls"),
                       "compile the program with -finstrument-functions");
 }

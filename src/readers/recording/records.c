@@ -49,7 +49,7 @@ struct error *recording_parse_header(struct str bytes, struct hotsym_header *hea
                     (header->byte_order == HOTSYM_LITTLE_ENDIAN || header->byte_order == HOTSYM_BIG_ENDIAN) &&
                     header->first >= cursor_offset(&in) && header->first <= header->size &&
                     (header->first | header->size) % HOTSYM_ALIGNMENT == 0;
-    return is_sound ? NULL : damaged("damaged header", RECORDING_MAGIC.size);
+    return is_sound ? nullptr : damaged("damaged header", RECORDING_MAGIC.size);
 }
 
 // The index of the record at an offset; or NONE.
@@ -90,7 +90,7 @@ static void parse_thread(struct recording *recording, size_t offset, struct curs
     thread.since = cursor_u64(in);
     thread.top = cursor_u32(in);
     thread.role = cursor_u32(in);
-    thread.name = cursor_padded_string(in, sizeof((struct hotsym_thread){0}.name));
+    thread.name = cursor_padded_string(in, sizeof((struct hotsym_thread){}.name));
     vec_push(&recording->threads, thread);
 }
 
@@ -161,13 +161,13 @@ static struct error *parse_records(struct recording *recording, struct numbering
         if (record.failed)
             return damaged("damaged record", offset);
     }
-    return NULL;
+    return nullptr;
 }
 
 // A reference may point forward, and so past the end of a file that was cut.
 static struct error *check_found(const struct recording *recording, hotsym_ref ref, uint32_t index)
 {
-    return index != NONE || !ref || recording->was_cut ? NULL : damaged("a record is missing", ref);
+    return index != NONE || !ref || recording->was_cut ? nullptr : damaged("a record is missing", ref);
 }
 
 static struct error *resolve_thread(struct recording *recording, struct recorded_thread *thread)
@@ -188,13 +188,13 @@ static struct error *parse_once(struct str bytes, struct recording *recording)
     TRY(recording_parse_header(bytes, &recording->header));
     recording->was_cut = bytes.size < header->size;
     recording->file = cursor_over(str_take(bytes, header->size), header->byte_order == HOTSYM_BIG_ENDIAN);
-    SCOPED(numbering_free) struct numbering module_refs = {0};
+    SCOPED(numbering_free) struct numbering module_refs = {};
     TRY(parse_records(recording, &module_refs));
     vec_each (ref, &module_refs.keys)
         TRY(check_found(recording, *ref, index_of(&recording->modules, *ref)));
     vec_each (thread, &recording->threads)
         TRY(resolve_thread(recording, thread));
-    return NULL;
+    return nullptr;
 }
 
 // A program that still runs may write a record just as the parser passes, which then looks damaged, but only once.

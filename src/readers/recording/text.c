@@ -17,7 +17,7 @@ static void dump_deinit(struct dump *dump)
 {
     vec_free(&dump->bytes);
     error_free(dump->damage);
-    *dump = (struct dump){0};
+    *dump = (struct dump){};
 }
 
 static bool scan_hex_byte(struct str *text, char *byte)
@@ -164,7 +164,7 @@ static void decode_lines(struct decoder *decoder, struct str text)
 static struct error *take_damage(struct dump *dump)
 {
     struct error *error = dump->damage;
-    dump->damage = NULL;
+    dump->damage = nullptr;
     if (!error && dump->is_plain)
         error = error_new(ERROR_MALFORMED, "line %zu: bytes are missing from the dump that starts here", dump->line);
     return error_hint(error, "the line lost or changed characters; call hotsym_dump again, perhaps at a lower speed");
@@ -172,7 +172,7 @@ static struct error *take_damage(struct dump *dump)
 
 struct error *recording_text_decode(struct str text, const char *name, struct messages *messages, vec_char *bytes)
 {
-    SCOPED(decoder_deinit) struct decoder decoder = {0};
+    SCOPED(decoder_deinit) struct decoder decoder = {};
     decode_lines(&decoder, text);
     struct dump *dump = &decoder.current;
     if (!is_whole(dump) && decoder.whole.line) {
@@ -185,6 +185,6 @@ struct error *recording_text_decode(struct str text, const char *name, struct me
     if (!is_whole(dump))
         TRY(take_damage(dump));
     *bytes = dump->bytes;
-    dump->bytes = (vec_char){0};
-    return NULL;
+    dump->bytes = (vec_char){};
+    return nullptr;
 }

@@ -71,7 +71,7 @@ static struct str expand_name(struct parser *parser, struct str name)
     if (!str_strip_suffix(&inner.rest, ">"))
         return fail(parser);
     struct str text = JOIN(parser->scratch, str_take(name, open + 1), STR(""));
-    for (struct str comma = {0}; !comma.size || take(&inner, ","); comma = STR(", ")) {
+    for (struct str comma = {}; !comma.size || take(&inner, ","); comma = STR(", ")) {
         struct str argument = read_template_argument(&inner);
         text = JOIN(parser->scratch, text, comma, argument);
     }
@@ -85,7 +85,7 @@ static struct scope read_scope(struct parser *parser)
         count = parser->rest.size && is_digit(parser->rest.at[0]) ? parser->rest.at[0] - '0' : 0;
         parser->rest = count ? str_drop(parser->rest, 1) : fail(parser);
     }
-    struct scope scope = {0};
+    struct scope scope = {};
     for (uint64_t size; count; count--) {
         if (!scan_decimal(&parser->rest, &size) || !size || size > parser->rest.size)
             return (struct scope){fail(parser)};
@@ -233,12 +233,12 @@ static struct str spell_base(struct parser *parser, struct str base, struct scop
 
 static struct str read_symbol(struct parser *parser, struct str base, enum name_form form)
 {
-    struct scope scope = starts_scope(parser->rest) ? read_scope(parser) : (struct scope){0};
+    struct scope scope = starts_scope(parser->rest) ? read_scope(parser) : (struct scope){};
     bool is_const = take(parser, "CF"), is_function = is_const || take(parser, "F");
     if (is_function ? !parser->rest.size || parser->rest.at[0] == '_' : !scope.path.size)
         return fail(parser);
     struct str parameters = is_function ? read_parameters(parser) : STR("");
-    struct type result = is_function && take(parser, "_") ? read_type(parser) : (struct type){0};
+    struct type result = is_function && take(parser, "_") ? read_type(parser) : (struct type){};
     base = spell_base(parser, base, scope);
     if (parser->failed || parser->rest.size)
         return STR("");
@@ -303,7 +303,7 @@ struct str codewarrior_demangle(struct arena *arena, struct str name, enum name_
 {
     if (name.size > MOST_BYTES || !str_contains(str_drop(name, 1), "__") || str_find_byte(name, ' ') != NOT_FOUND)
         return STR("");
-    SCOPED(arena_free) struct arena scratch = {0};
+    SCOPED(arena_free) struct arena scratch = {};
     struct str text = demangle_compiler_made(&scratch, name, form);
     return text.size ? arena_copy(arena, text) : STR("");
 }

@@ -116,7 +116,7 @@ static bool has_small_tree(struct str name)
     if (name.size > DEMANGLE_RECURSION_LIMIT / 2) // libiberty refuses it at once
         return true;
     AUTO_FREE char *terminated = memory_printf("%.*s", STR_ARG(name));
-    AUTO_FREE void *pool = NULL;
+    AUTO_FREE void *pool = nullptr;
     const struct demangle_component *root = cplus_demangle_v3_components(terminated, DMGL_ANSI | DMGL_PARAMS, &pool);
     size_t left = MOST_COMPONENTS;
     return root && is_small(root, pool, 2 * strlen(terminated), 0, &left);

@@ -77,7 +77,7 @@ static struct str bartok_name(struct arena *arena, struct str member, struct str
     if (!(str_starts(member, "m_") || str_starts(member, "g_") || str_starts(member, "c_")) ||
         !strip_bartok_type(&type))
         return STR("");
-    SCOPED(out_free) struct out text = {0};
+    SCOPED(out_free) struct out text = {};
     put_managed(&text, type);
     out_byte(&text, '.');
     put_managed(&text, str_drop(member, 2));
@@ -95,7 +95,7 @@ struct str msvc_demangle(struct arena *arena, struct str name, enum name_form fo
     if (form == NAME_SHORT && count && !may_be_bartok && is_plain_function(type))
         return plain_path(arena, parts, count);
     size_t used = 0;
-    AUTO_FREE char *whole = msvc_is_tame(name) ? llvm_demangle_msvc(name.at, name.size, &used) : NULL;
+    AUTO_FREE char *whole = msvc_is_tame(name) ? llvm_demangle_msvc(name.at, name.size, &used) : nullptr;
     struct str text = str_of(whole), suffix = str_drop(name, used);
     if (str_starts(name, "??_7") || str_starts(name, "??_8") || str_starts(name, "??_R4") || str_starts(name, "??@"))
         suffix.size = 0; // LLVM reads only the first base of a table, and only the hash of a hashed name

@@ -161,7 +161,7 @@ static void take_template_argument(struct gauge *g)
 static void take_template(struct gauge *g)
 {
     struct memory outer = g->memory;
-    g->memory = (struct memory){0};
+    g->memory = (struct memory){};
     g->is_lost |= str_starts(g->rest, "?$");
     take_operator_or_identifier(g);
     while (!g->is_lost && !take(g, "@"))

@@ -24,22 +24,22 @@ static struct str take_identifier(struct str *name)
 // Takes what follows N, up to its E. Like the others, it gives the end of the text, or null if the name is not plain.
 static char *put_nested(char *at, struct str *name, bool may_be_structor)
 {
-    struct str last = {0};
+    struct str last = {};
     while (name->size && is_digit(name->at[0])) {
         at = last.size ? put(at, STR("::")) : at;
         last = take_identifier(name);
         if (!last.size)
-            return NULL;
+            return nullptr;
         at = put(at, last);
     }
     if (!last.size)
-        return NULL;
+        return nullptr;
     if (may_be_structor && (str_strip_prefix(name, "C1") || str_strip_prefix(name, "C2")))
         at = put(put(at, STR("::")), last);
     else if (may_be_structor &&
              (str_strip_prefix(name, "D0") || str_strip_prefix(name, "D1") || str_strip_prefix(name, "D2")))
         at = put(put(at, STR("::~")), last);
-    return str_strip_prefix(name, "E") ? at : NULL;
+    return str_strip_prefix(name, "E") ? at : nullptr;
 }
 
 static char *put_name(char *at, struct str *name, bool is_nested, bool may_be_structor)
@@ -47,7 +47,7 @@ static char *put_name(char *at, struct str *name, bool is_nested, bool may_be_st
     if (is_nested)
         return put_nested(at, name, may_be_structor);
     struct str identifier = take_identifier(name);
-    return identifier.size && !str_starts(*name, "I") && !str_starts(*name, "B") ? put(at, identifier) : NULL;
+    return identifier.size && !str_starts(*name, "I") && !str_starts(*name, "B") ? put(at, identifier) : nullptr;
 }
 
 static char *put_type(char *at, struct str *name)
@@ -65,12 +65,12 @@ static char *put_type(char *at, struct str *name)
     while (str_strip_prefix(name, "P"))
         pointers++;
     bool is_const = str_strip_prefix(name, "K");
-    const char *builtin = name->size ? builtins[(uint8_t)name->at[0]] : NULL;
+    const char *builtin = name->size ? builtins[(uint8_t)name->at[0]] : nullptr;
     if (builtin)
         *name = str_drop(*name, 1);
     at = builtin ? stpcpy(at, builtin) : put_name(at, name, str_strip_prefix(name, "N"), false);
     if (!at)
-        return NULL;
+        return nullptr;
     at = is_const ? put(at, STR(" const")) : at;
     at = (char *)memset(at, '*', pointers) + pointers;
     return is_reference ? put(at, STR("&")) : at;
@@ -82,7 +82,7 @@ static char *put_parameters(char *at, struct str name)
     for (name.size *= !str_is(name, "v"); name.size;) {
         at = put_type(at, &name);
         if (!at)
-            return NULL;
+            return nullptr;
         at = name.size ? put(at, STR(", ")) : at;
     }
     return put(at, STR(")"));

@@ -62,7 +62,7 @@ struct str respell_as_gnu(struct arena *arena, struct str text)
 {
     if (str_find_byte(text, '<') == NOT_FOUND && str_find_byte(text, '\'') == NOT_FOUND)
         return text;
-    struct respelling state = {0};
+    struct respelling state = {};
     for (struct str rest = text; rest.size;) {
         char c = rest.at[0];
         if ((c == '\'' || c == 'o' || c == 's') && take_special(&state, &rest))

@@ -19,8 +19,8 @@ static bool strip_any(struct str *text, const char *const *prefixes)
 // Takes the word "operator" and its symbol, whose brackets open and close nothing.
 static bool skip_operator(struct str *text, char before)
 {
-    static const char *const symbols[] = {"()", "[]",    "<=>",  "<<=", ">>=", "->*", "<<", ">>", "<=", ">=",
-                                          "->", "\"\" ", "\"\"", "&&",  "<",   ">",   "*",  "&",  NULL};
+    static const char *const symbols[] = {"()", "[]",    "<=>",  "<<=", ">>=", "->*", "<<", ">>", "<=",   ">=",
+                                          "->", "\"\" ", "\"\"", "&&",  "<",   ">",   "*",  "&",  nullptr};
     struct str rest = *text;
     if (is_identifier(before) || !str_strip_prefix(&rest, "operator") || (rest.size && is_identifier(rest.at[0])))
         return false;
@@ -78,7 +78,7 @@ static void skip_qualifiers(struct str *text)
 {
     static const char *const qualifiers[] = {" const",      " volatile",    " restrict", " &&",        " &",
                                              " __restrict", " __unaligned", " noexcept", " immutable", " shared",
-                                             " inout",      "const",        NULL};
+                                             " inout",      "const",        nullptr};
     while (strip_any(text, qualifiers))
         continue;
 }
@@ -147,7 +147,7 @@ static struct str take_prefix(struct str *text)
     static const char *const prefixes[] = {"non-virtual thunk to ",      "virtual thunk to ",
                                            "covariant return thunk to ", "transaction clone for ",
                                            "non-transaction clone for ", "invocation function for block in ",
-                                           "hidden alias for ",          NULL};
+                                           "hidden alias for ",          nullptr};
     struct str whole = *text;
     strip_any(text, prefixes);
     return str_take(whole, whole.size - text->size);
@@ -172,7 +172,7 @@ static bool is_description(struct str text)
                                          "U\"",
                                          "-[",
                                          "+[",
-                                         NULL};
+                                         nullptr};
     return strip_any(&text, starts);
 }
 
@@ -183,7 +183,7 @@ static bool is_declaration(struct str text)
         "public: ", "protected: ", "private: ", "[thunk]: ", "extern \"C\" ", "class ",          "struct ",
         "union ",   "enum ",       "const ",    "volatile ", "unsigned ",     "signed ",         "void ",
         "bool ",    "char ",       "short ",    "int ",      "long ",         "float ",          "double ",
-        "__int64 ", "wchar_t ",    "char8_t ",  "char16_t ", "char32_t ",     "std::nullptr_t ", NULL};
+        "__int64 ", "wchar_t ",    "char8_t ",  "char16_t ", "char32_t ",     "std::nullptr_t ", nullptr};
     return strip_any(&text, starts);
 }
 

@@ -55,7 +55,7 @@ static size_t put_name(struct out *out, struct arena *scratch, struct str word, 
 
 void demangle_text(struct out *out, struct str text, enum name_form form)
 {
-    SCOPED(arena_free) struct arena scratch = {0};
+    SCOPED(arena_free) struct arena scratch = {};
     const char *no_brackets_before = text.at; // so that no byte is searched twice
     while (text.size) {
         size_t size = word_size(text), used = 0;

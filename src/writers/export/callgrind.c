@@ -40,8 +40,8 @@ static void take_own_costs(const struct view *view, struct event *event)
 // `other` is the view of another metric. Its rows are matched by name.
 static void take_other_costs(const struct view *view, const struct view *other, struct event *event)
 {
-    SCOPED(interner_free) struct interner names = {0};
-    SCOPED(numbering_free) struct numbering pairs = {0};
+    SCOPED(interner_free) struct interner names = {};
+    SCOPED(numbering_free) struct numbering pairs = {};
     vec_each (row, &view->rows)
         interner_add(&names, row->name);
     vec_each (edge, &view->edges)
@@ -96,11 +96,11 @@ static struct error *add_events(struct callgrind *file, const struct export_job 
             continue;
         struct selection selection = view->selection;
         selection.metric = metric->name.at;
-        SCOPED(view_deinit) struct view other = {0};
+        SCOPED(view_deinit) struct view other = {};
         TRY(view_build(view->profile, view->names, &selection, job->messages, &other));
         add_event(file, job, &other);
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct position position_of(struct callgrind *file, const struct row *row)
@@ -260,7 +260,7 @@ static struct error *write_callgrind(const struct export_job *job, struct out *o
     write_head(&file, out);
     write_rows(&file, out);
     write_root(&file, out);
-    return NULL;
+    return nullptr;
 }
 
 const struct export_format callgrind_export = {

@@ -84,7 +84,7 @@ static void write_calls(void *context, size_t start, size_t end, struct out *out
         int64_t to = llroundl((long double)(call->key + span->duration) * timeline->nanoseconds);
         out_cstr(out, call == timeline->calls.at ? "\n{\"ph\":\"X\",\"name\":" : ",\n{\"ph\":\"X\",\"name\":");
         out_str(out, (struct str){timeline->names.buffer + name[0], name[1] - name[0]});
-        write_thread_ids(thread == NONE ? NULL : &profile->threads.at[thread], out);
+        write_thread_ids(thread == NONE ? nullptr : &profile->threads.at[thread], out);
         out_cstr(out, ",\"ts\":");
         out_fixed(out, from, 1000);
         out_cstr(out, ",\"dur\":");
@@ -135,7 +135,7 @@ static struct error *write_chrome(const struct export_job *job, struct out *out)
     out_parallel(out, timeline.calls.count, 8192, write_calls, &timeline);
     write_thread_names(view->profile, out);
     out_cstr(out, "\n]}\n");
-    return NULL;
+    return nullptr;
 }
 
 const struct export_format chrome_export = {

@@ -22,7 +22,7 @@ struct graph {
 // Graphviz reads backslashes and HTML entities in a label.
 static void write_text(struct str text, size_t width, struct out *out)
 {
-    SCOPED(out_free) struct out fitted = {0};
+    SCOPED(out_free) struct out fitted = {};
     name_write_fitted(text, width, &fitted);
     for (size_t i = 0; i < fitted.size; i++) {
         char c = fitted.buffer[i];
@@ -146,7 +146,7 @@ static struct error *write_dot(const struct export_job *job, struct out *out)
     vec_each (edge, &view->edges)
         write_edge(&graph, edge, out);
     write_caption(view, shown, out);
-    return NULL;
+    return nullptr;
 }
 
 const struct export_format dot_export = {

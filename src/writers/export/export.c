@@ -12,7 +12,7 @@ const struct export_format *export_format_at(size_t index)
     static const struct export_format *const formats[] = {
         &svg_export, &folded_export, &pprof_export, &callgrind_export, &speedscope_export, &dot_export, &chrome_export,
     };
-    return index < COUNT_OF(formats) ? formats[index] : NULL;
+    return index < COUNT_OF(formats) ? formats[index] : nullptr;
 }
 
 const struct export_format *export_format_of_path(struct str path)
@@ -29,7 +29,7 @@ const struct export_format *export_format_of_path(struct str path)
     for (size_t i = 0; (format = export_format_at(i)); i++)
         if (format->prefix && str_starts(name, format->prefix))
             return format;
-    return NULL;
+    return nullptr;
 }
 
 struct error *export_prepare(const struct export_format *format, struct view *view)
@@ -47,7 +47,7 @@ struct error *export_prepare(const struct export_format *format, struct view *vi
         AUTO_FREE uint32_t *order = view_order(view, SORT_NAME), *ranks = order_ranks(order, view->rows.count);
         tree_sort(&view->tree, ranks);
     }
-    return NULL;
+    return nullptr;
 }
 
 void export_note_estimate(const struct export_job *job)

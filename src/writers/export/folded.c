@@ -5,7 +5,7 @@
 static struct str *make_frames(const struct view *view, struct arena *arena)
 {
     struct str *frames = ARENA_NEW(arena, struct str, view->rows.count);
-    SCOPED(out_free) struct out frame = {0};
+    SCOPED(out_free) struct out frame = {};
     for (size_t i = 0; i < view->rows.count; i++) {
         frame.size = 0;
         out_safe(&frame, view->rows.at[i].name);
@@ -22,11 +22,11 @@ static struct error *write_folded(const struct export_job *job, struct out *out)
 {
     const struct view *view = job->view;
     export_note_estimate(job);
-    SCOPED(arena_free) struct arena arena = {0};
-    SCOPED(out_free) struct out stack = {0};
+    SCOPED(arena_free) struct arena arena = {};
+    SCOPED(out_free) struct out stack = {};
     const struct str *frames = make_frames(view, &arena);
     out_reserve(&stack, 1);
-    for (struct walk walk = {0}; tree_walk(&view->tree, &walk);) {
+    for (struct walk walk = {}; tree_walk(&view->tree, &walk);) {
         const struct branch *branch = &view->tree.branches.at[walk.branch];
         struct str frame = frames[branch->row];
         if (walk.is_leaving) {
@@ -41,7 +41,7 @@ static struct error *write_folded(const struct export_job *job, struct out *out)
             out_byte(out, '\n');
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 const struct export_format folded_export = {

@@ -103,12 +103,12 @@ static void put_sample(struct pprof *pprof, uint32_t branch, struct str location
 static void put_samples(struct pprof *pprof)
 {
     const struct view *view = pprof->view;
-    SCOPED(out_free) struct out labels = {0}, id = {0};
+    SCOPED(out_free) struct out labels = {}, id = {};
     // The leaf comes first, so the stack grows down from the end.
     size_t size = view->tree.branches.count * MOST_VARINT_BYTES;
-    AUTO_FREE char *room = memory_resize(NULL, size, 1);
+    AUTO_FREE char *room = memory_resize(nullptr, size, 1);
     char *end = room + size, *start = end;
-    for (struct walk walk = {0}; tree_walk(&view->tree, &walk);) {
+    for (struct walk walk = {}; tree_walk(&view->tree, &walk);) {
         uint32_t row = view->tree.branches.at[walk.branch].row;
         id.size = 0;
         if (!is_thread_row(view, row))
@@ -217,7 +217,7 @@ static struct error *write_pprof(const struct export_job *job, struct out *out)
     vec_each (text, &pprof.strings.keys)
         proto_bytes(&pprof.message, PPROF_STRING, *text);
     out_gzip(out, out_text(&pprof.message));
-    return NULL;
+    return nullptr;
 }
 
 const struct export_format pprof_export = {

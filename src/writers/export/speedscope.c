@@ -128,7 +128,7 @@ static struct error *write_speedscope(const struct export_job *job, struct out *
     out_free(&file.stack);
     out_free(&file.weights);
     vec_free(&file.stack_sizes);
-    return NULL;
+    return nullptr;
 }
 
 const struct export_format speedscope_export = {

@@ -37,7 +37,7 @@ static bool lay_out(struct flame *flame, int64_t least)
 {
     const struct view *view = flame->view;
     const struct branch *branches = view->tree.branches.at;
-    SCOPED_VEC(struct box) waiting = {0};
+    SCOPED_VEC(struct box) waiting = {};
     vec_push(&waiting, (struct box){.name = STR("all")});
     flame->boxes.count = flame->depth = 0;
     while (waiting.count && flame->boxes.count <= MOST_BOXES) {
@@ -58,7 +58,7 @@ static bool lay_out(struct flame *flame, int64_t least)
 // A warm colour that depends only on the name; grey for what has none.
 static uint32_t color_of(const struct view *view, const struct row *row)
 {
-    const struct function *function = row ? row_function(view, row) : NULL;
+    const struct function *function = row ? row_function(view, row) : nullptr;
     if (!row || row->thread != NONE || (function && function->cause != NONE))
         return 0xd5d3cf;
     uint64_t hash = hash_bytes(row->name.at, row->name.size);
@@ -88,7 +88,7 @@ static void write_box(const struct flame *flame, const struct box *box, struct o
 {
     const struct view *view = flame->view;
     const struct branch *branch = &view->tree.branches.at[box->branch];
-    const struct row *row = box->branch ? &view->rows.at[branch->row] : NULL;
+    const struct row *row = box->branch ? &view->rows.at[branch->row] : nullptr;
     double whole = (double)view->tree.branches.at[0].total, share = (double)branch->total / whole;
     write_percentage(out, "<svg x=\"", (double)box->start / whole);
     write_percentage(out, " width=\"", share);
@@ -117,7 +117,7 @@ static void write_box(const struct flame *flame, const struct box *box, struct o
 static void write_boxes(void *context, size_t start, size_t end, struct out *out)
 {
     const struct flame *flame = context;
-    SCOPED(out_free) struct out label = {0};
+    SCOPED(out_free) struct out label = {};
     for (size_t i = start; i < end; i++)
         write_box(flame, &flame->boxes.at[i], &label, out);
 }
@@ -137,7 +137,7 @@ static void write_heading(const struct view *view, struct out *out)
                "<g id=\"head\"><rect width=\"100%%\" height=\"%d\" fill=\"#fcfbf9\"/>\n"
                "<text id=\"heading\" x=\"1%%\" y=\"26\">",
                HEAD_HEIGHT - 6);
-    SCOPED(out_free) struct out title = {0};
+    SCOPED(out_free) struct out title = {};
     name_write_fitted(view_title(view), 90, &title);
     out_markup(out, out_text(&title));
     out_cstr(out, "</text>\n<text class=\"note\" x=\"1%\" y=\"46\">");
@@ -172,7 +172,7 @@ static struct error *write_svg(const struct export_job *job, struct out *out)
     write_heading(job->view, out);
     out_printf(out, "<script><![CDATA[\n%.*s]]></script>\n</svg>\n", STR_ARG(svg_script));
     vec_free(&flame.boxes);
-    return NULL;
+    return nullptr;
 }
 
 const struct export_format svg_export = {

@@ -131,7 +131,7 @@ static void take_side(struct comparison *comparison, enum side side)
         }
         comparison->totals[side][i] = tree->branches.at[i].total;
     }
-    tree_sort(tree, NULL);
+    tree_sort(tree, nullptr);
 }
 
 // The diff's own order is by change. The graphs need the costliest rows, changed or not.

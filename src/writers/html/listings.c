@@ -33,7 +33,7 @@ struct error *listings_read(const struct view *view, const struct source_map *ma
     TRY(regroup(view, BY_LINE, messages, &listings->by_line));
     TRY(view_require(&listings->by_line, SHOWS_SELF, "the cost of each line"));
     *listing = (struct listing){&listings->by_function, &listings->by_line};
-    const struct listing_options options = {map, &(struct pattern){0}, MOST_FUNCTIONS, CONTEXT_LINES};
+    const struct listing_options options = {map, &(struct pattern){}, MOST_FUNCTIONS, CONTEXT_LINES};
     TRY(listing_build(listing, &options, messages));
     warn_of_files(listing, messages);
     listings->of_function = NEW(uint32_t, view->names->functions.count);
@@ -43,7 +43,7 @@ struct error *listings_read(const struct view *view, const struct source_map *ma
             *place = vec_push(&listings->first_excerpts, excerpt - listing->excerpts.at) + 1;
     }
     vec_push(&listings->first_excerpts, listing->excerpts.count);
-    return NULL;
+    return nullptr;
 }
 
 void listings_deinit(struct listings *listings)

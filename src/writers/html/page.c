@@ -19,14 +19,14 @@ struct out *page_item(struct page *page, enum page_list list)
 
 void page_text(struct page *page, enum page_list list, const char *format, ...)
 {
-    AUTO_FREE char *text = NULL;
+    AUTO_FREE char *text = nullptr;
     FORMAT_INTO(text, format);
     json_string(page_item(page, list), str_trim(str_of(text)));
 }
 
 void page_pair(struct page *page, enum page_list list, const char *label, const char *format, ...)
 {
-    AUTO_FREE char *text = NULL;
+    AUTO_FREE char *text = nullptr;
     FORMAT_INTO(text, format);
     struct out *out = page_item(page, list);
     out_byte(out, '[');
@@ -111,9 +111,9 @@ static void write_column(const struct column *column, const struct column_values
 void page_table(struct page *page, enum page_list list, const char *key, struct str title, const struct table *table)
 {
     struct columns columns = table_columns(table, false, false);
-    struct column_values values[MOST_COLUMNS] = {0};
+    struct column_values values[MOST_COLUMNS] = {};
     struct cell cells[MOST_COLUMNS];
-    SCOPED(out_free) struct out scratch = {0};
+    SCOPED(out_free) struct out scratch = {};
     for (size_t row = 0; row < table->row_count; row++) {
         table_fill(table, &columns, row, cells);
         for (unsigned i = 0; i < columns.count; i++)
@@ -164,10 +164,10 @@ bool page_graph(struct page *page, const struct page_graph *graph)
     const struct branch *branches = graph->tree->branches.at;
     if (branches[0].total <= 0)
         return false;
-    SCOPED_VEC(struct drawn) boxes = {0};
-    vec_push(&boxes, (struct drawn){0});
+    SCOPED_VEC(struct drawn) boxes = {};
+    vec_push(&boxes, (struct drawn){});
     int64_t least = tree_cutoff(graph->tree, page->most_items), shown = branches[0].self;
-    for (struct walk walk = {0}; tree_walk_drawn(graph->tree, least, &walk);) {
+    for (struct walk walk = {}; tree_walk_drawn(graph->tree, least, &walk);) {
         walk.is_leaving = (int32_t)graph->place_of_row[branches[walk.branch].row] >= (int64_t)graph->place_count;
         if (!walk.is_leaving) {
             vec_push(&boxes, (struct drawn){walk.branch, walk.depth});
@@ -194,7 +194,7 @@ static void write_data(const struct page_plan *plan, size_t most_items, struct o
 {
     static const char *const keys[] = {"estimated", "stats",  "facts",  "records", "meters", "notes",
                                        "warnings",  "tables", "graphs", "sources", "edges"};
-    _Static_assert(COUNT_OF(keys) == PAGE_LIST_COUNT, "every list has a key");
+    static_assert(COUNT_OF(keys) == PAGE_LIST_COUNT, "every list has a key");
     struct page page = {most_items, plan->divisor};
     plan->fill(plan->context, &page);
     page_pair(&page, PAGE_FACTS, "Written by", "hotsym " HOTSYM_VERSION);
@@ -217,7 +217,7 @@ static void write_data(const struct page_plan *plan, size_t most_items, struct o
 
 static void write_data_element(const struct page_plan *plan, struct out *out)
 {
-    SCOPED(out_free) struct out json = {0}, packed = {0};
+    SCOPED(out_free) struct out json = {}, packed = {};
     for (size_t most = LIMIT_PAGE_ITEMS;; most /= 2) {
         json.size = packed.size = 0;
         write_data(plan, most, &json);

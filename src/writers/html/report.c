@@ -56,7 +56,7 @@ static void add_facts(struct page *page, const struct view *view)
     const struct selection *selection = &view->selection;
     vec_each (fact, &profile->facts)
         page_pair(page, PAGE_FACTS, fact->label, "%.*s", STR_ARG(fact->value));
-    SCOPED(out_free) struct out files = {0};
+    SCOPED(out_free) struct out files = {};
     vec_each (file, &profile->files)
         out_printf(&files, "%s%.*s", files.size ? ", " : "", STR_ARG(path_base_name(*file)));
     page_pair(page, PAGE_FACTS, "Profile", "%.*s (%s)", STR_ARG(out_text(&files)), profile->format);
@@ -91,9 +91,9 @@ static void add_records(struct page *page, const struct view *view)
         page_pair(page, PAGE_RECORDS, records[i].what, "%s",
                   profile_records(view->profile) & records[i].knows ? "yes" : otherwise);
     }
-    const char *const estimates[] = {view->estimated & SHOWS_SELF ? "self" : NULL,
-                                     view->estimated & SHOWS_TOTAL ? "total" : NULL,
-                                     view->estimated & SHOWS_TREE ? "graph" : NULL};
+    const char *const estimates[] = {view->estimated & SHOWS_SELF ? "self" : nullptr,
+                                     view->estimated & SHOWS_TOTAL ? "total" : nullptr,
+                                     view->estimated & SHOWS_TREE ? "graph" : nullptr};
     for (size_t i = 0; i < COUNT_OF(estimates); i++)
         if (estimates[i])
             page_text(page, PAGE_ESTIMATED, "%s", estimates[i]);
@@ -101,7 +101,7 @@ static void add_records(struct page *page, const struct view *view)
 
 static void add_notes(struct page *page, const struct view *view)
 {
-    SCOPED(sheet_deinit) struct sheet sheet = {0};
+    SCOPED(sheet_deinit) struct sheet sheet = {};
     view_describe(view, &sheet);
     page_notes(page, &sheet);
 }
@@ -141,13 +141,13 @@ static void fill_edge(const void *context, size_t place, struct cell *cells)
     cells[1] = cell_unsigned(CELL_ID, edge->callee);
     cells[2] = cell_amount(view->shows & SHOWS_TOTAL ? edge->total : ABSENT, view->metric->divisor);
     cells[3] = cell_amount(view->shows & SHOWS_EDGE_CALLS ? edge->calls : ABSENT, 1);
-    cells[4] = edge->is_uncertain ? cell_unsigned(CELL_ID, 1) : (struct cell){0};
+    cells[4] = edge->is_uncertain ? cell_unsigned(CELL_ID, 1) : (struct cell){};
 }
 
 static void add_edges(struct page *page, const struct content *content, size_t row_count)
 {
     const struct view *view = content->view;
-    SCOPED_VEC(struct edge) list = {0};
+    SCOPED_VEC(struct edge) list = {};
     for (size_t i = 0; i < content->edges.count && list.count < 2 * page->most_items; i++) {
         struct edge edge = view->edges.at[content->edges.at[i].index];
         edge.caller = content->places[edge.caller];
@@ -192,7 +192,7 @@ static void fill_report(const void *context, struct page *page)
 // Leaves `other` without rows if the profile cannot be seen so.
 static void view_again(const struct view *view, const struct selection *selection, struct view *other)
 {
-    SCOPED(messages_deinit) struct messages repeated = {0};
+    SCOPED(messages_deinit) struct messages repeated = {};
     struct error *error = view_build(view->profile, view->names, selection, &repeated, other);
     if (error)
         other->rows.count = 0;
@@ -220,8 +220,8 @@ static void split_by_thread(struct content *content)
     view_again(view, &selection, &content->split);
     if (!content->split.rows.count)
         return;
-    tree_sort(&content->split.tree, NULL);
-    SCOPED(interner_free) struct interner names = {0};
+    tree_sort(&content->split.tree, nullptr);
+    SCOPED(interner_free) struct interner names = {};
     for (size_t place = 0; place < view->rows.count; place++)
         interner_add(&names, view->rows.at[content->order[place]].name);
     AUTO_FREE uint32_t *order = view_order(&content->threads, SORT_SELF);
@@ -248,9 +248,9 @@ static void prepare_trees(struct content *content)
     const struct view *view = content->view;
     if (!(view->shows & SHOWS_TREE))
         return;
-    tree_sort(content->tree, NULL);
+    tree_sort(content->tree, nullptr);
     tree_invert(content->tree, MAX(view->total / FINEST_INVERTED, 1), &content->inverted);
-    tree_sort(&content->inverted, NULL);
+    tree_sort(&content->inverted, nullptr);
 }
 
 static void prepare_threads(struct content *content)
@@ -284,9 +284,8 @@ static void prepare_edges(struct content *content)
 // No part reads what another writes.
 static void (*const preparations[])(struct content *) = {prepare_threads, prepare_trees, prepare_groups, prepare_edges};
 
-static void prepare_part(void *content, size_t index, unsigned worker)
+static void prepare_part(void *content, size_t index, unsigned)
 {
-    (void)worker;
     preparations[index](content);
 }
 

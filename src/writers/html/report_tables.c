@@ -74,10 +74,10 @@ static struct cell address_cell(const struct function *function, struct arena *a
 // With the line on which the function starts, if that is known.
 static struct cell file_cell(const struct function *function, struct arena *arena)
 {
-    struct place place = {0};
+    struct place place = {};
     if (function->file.size && function->entry)
         module_resolve(function->source->module, function->entry->address, &place);
-    const struct frame *outer = place.frames.count ? vec_last(&place.frames) : NULL;
+    const struct frame *outer = place.frames.count ? vec_last(&place.frames) : nullptr;
     struct str text = outer && outer->line && str_equal(outer->file, function->file)
                           ? arena_printf(arena, "%.*s:%" PRIu32, STR_ARG(function->file), outer->line)
                           : function->file;
@@ -145,7 +145,7 @@ static struct cell figure_cell(const struct view *view, uint32_t index, enum sor
 {
     int64_t figure = view_figure(view, index, key), divisor = view->metric->divisor;
     if (figure == ABSENT || (key == SORT_TOTAL && view->selection.by >= BY_THREAD))
-        return (struct cell){0};
+        return (struct cell){};
     if (key == SORT_SELF_AVERAGE || key == SORT_TOTAL_AVERAGE)
         return view_average_cell(view, index, key);
     return key == SORT_CALLS || key == SORT_CALLS_FROM ? cell_unsigned(CELL_COUNT, figure)
@@ -180,13 +180,13 @@ static void add_table(struct page *page, struct listed_rows rows, size_t count)
     static const char *const titles[] = {"Functions", "Lines", "Addresses", "Files", "Modules", "Threads", "Types"};
     const struct view *view = rows.view;
     enum grain by = view->selection.by;
-    SCOPED(arena_free) struct arena arena = {0};
+    SCOPED(arena_free) struct arena arena = {};
     rows.arena = &arena;
     index_images(&rows);
     struct table table = {.row_count = count, .fill = fill_row, .context = &rows};
     memcpy(table.columns, common_columns, sizeof common_columns);
     table.columns[NAME] = (struct column){"name", grain_title(by)};
-    const struct thread *thread = by == BY_THREAD ? view->profile->threads.at : NULL;
+    const struct thread *thread = by == BY_THREAD ? view->profile->threads.at : nullptr;
     for (size_t i = 0; thread && i < thread_figure_count(thread); i++)
         table.columns[FIRST_THREAD_FIGURE + i] =
             (struct column){thread->figures.at[i].key, thread->figures.at[i].title};

@@ -35,7 +35,7 @@ static void grow_tree(const struct sizes *sizes, enum measure measure, struct tr
                                                   .self = is_leaf(sizes, row) ? size : 0});
     }
     tree_finish(tree);
-    tree_sort(tree, NULL);
+    tree_sort(tree, nullptr);
 }
 
 enum { NAME, SIZE, FILE_SIZE, ADDRESS, SYMBOL, ALIASES, GROUP, IS_GROUP, FIRST_LEVEL };
@@ -64,7 +64,7 @@ static void add_rows(struct page *page, const struct treemap *treemap, size_t co
 {
     static const char *const titles[] = {"Region", "Section",   "Library",  "Object",
                                          "File",   "Namespace", "Template", "Symbol"};
-    _Static_assert(COUNT_OF(titles) == LEVEL_COUNT, "every level has a title");
+    static_assert(COUNT_OF(titles) == LEVEL_COUNT, "every level has a title");
     const struct size_nesting *nesting = &treemap->sizes->nesting;
     struct table table = {.columns = {[NAME] = {"name", titles[nesting->levels[nesting->depth - 1]]},
                                       [SIZE] = {"size", "Size"},
@@ -95,7 +95,7 @@ static void add_summary(struct page *page, const struct sizes *sizes)
     vec_each (use, &sizes->regions.list)
         if (region_has_limit(use->region))
             page_meter(page, use->region->name, use->used, use->region->size);
-    SCOPED(sheet_deinit) struct sheet sheet = {0};
+    SCOPED(sheet_deinit) struct sheet sheet = {};
     sizes_describe(sizes, &sheet);
     page_notes(page, &sheet);
 }

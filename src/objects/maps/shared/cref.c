@@ -25,12 +25,11 @@ static struct str take_file(struct str *line, struct str next_lines)
 }
 
 // The first file of each symbol defines it, and the others use it.
-static void read_rows(struct module *part, struct str block, const void *context)
+static void read_rows(struct module *part, struct str block, const void *)
 {
-    (void)context;
-    struct reference reference = {0};
+    struct reference reference = {};
     for (struct str line; scan_line(&block, &line);) {
-        bool is_first = line_is_flush(line, NULL);
+        bool is_first = line_is_flush(line, nullptr);
         struct str file = is_first ? take_file(&line, block) : str_trim(str_drop(line, FILE_COLUMN));
         if (is_first)
             reference = (struct reference){.to_symbol = line};

@@ -20,7 +20,7 @@ static void add_reason(struct module *module, struct str member, struct str reas
 
 void gnu_read_members(struct module *module, struct str head)
 {
-    for (struct str line, before = {0}; scan_line(&head, &line); before = line) {
+    for (struct str line, before = {}; scan_line(&head, &line); before = line) {
         if (line.size > 1 && line.at[0] == ' ' && line.at[1] != ' ')
             return; // the discarded sections
         if (line.size <= REASON_COLUMN || line.at[REASON_COLUMN - 1] != ' ' || line.at[REASON_COLUMN - 2] != ' ')
@@ -75,18 +75,17 @@ static void add_symbol(struct piece_reader *reader, struct str name, uint64_t ad
     piece_add_symbol(reader, name, address, 0);
 }
 
-static bool starts_piece(struct str line, const void *context)
+static bool starts_piece(struct str line, const void *)
 {
-    (void)context;
     return line.size > 1 && line.at[1] != ' ';
 }
 
 static void read_body(struct module *part, struct str block, const void *context)
 {
     struct piece_reader reader = {part, ((const struct output_context *)context)->name_flags};
-    struct piece piece = {0};
+    struct piece piece = {};
     for (struct str line; scan_line(&block, &line);) {
-        if (starts_piece(line, NULL))
+        if (starts_piece(line, nullptr))
             piece.name = scan_piece_name(&line);
         if (!scan_0x_word(&line, &piece.address))
             continue;
@@ -143,8 +142,8 @@ static void note_image_base(struct module *module, struct str statements)
 
 struct str gnu_read_sections(struct module *module, struct str text)
 {
-    struct str output = {0};
-    text = map_from_line_where(text, line_is_flush, NULL);
+    struct str output = {};
+    text = map_from_line_where(text, line_is_flush, nullptr);
     for (struct str line; scan_line(&text, &line);) {
         struct section section;
         bool is_section = parse_output(line, &text, &section);
@@ -152,7 +151,7 @@ struct str gnu_read_sections(struct module *module, struct str text)
             cref_note(module, text);
             break;
         }
-        struct str rest = map_from_line_where(text, line_is_flush, NULL), body = str_before(text, rest);
+        struct str rest = map_from_line_where(text, line_is_flush, nullptr), body = str_before(text, rest);
         if (is_section && module->alignment == PE_ALIGNMENT)
             drop_file_padding(&section, body);
         if (is_section)

@@ -110,7 +110,7 @@ static void read_rows(struct module *part, struct str text, const void *context)
     const struct block *block = context;
     struct section section = {.name = block->name, .flags = block->flags & ~NAME_IS_KNOWN};
     struct layout_row row;
-    struct last_unit last = {0};
+    struct last_unit last = {};
     for (struct str line; scan_line(&text, &line);) {
         if (!parse_row(line, &row) || str_is(row.name, "*fill*"))
             continue;
@@ -156,9 +156,8 @@ static void read_block(struct module *module, struct str name, struct str text, 
         set_aside_if_unplaced(module, first_symbol, first_piece);
 }
 
-static bool ends_block(struct str line, const void *context)
+static bool ends_block(struct str line, const void *)
 {
-    (void)context;
     return layout_heading(line).size || str_is(str_trim(line), "Memory map:");
 }
 
@@ -183,7 +182,7 @@ struct str layout_read(struct module *module, struct str text)
 {
     bool is_partial = text_starts_at_zero(text);
     for (struct str line, name = STR(".text");; name = layout_heading(line)) {
-        struct str rest = map_from_line_where(text, ends_block, NULL);
+        struct str rest = map_from_line_where(text, ends_block, nullptr);
         read_block(module, name, str_before(text, rest), is_partial);
         text = rest;
         if (!scan_line(&text, &line) || !layout_heading(line).size)

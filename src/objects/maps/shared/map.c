@@ -61,7 +61,7 @@ void map_warn_cut_short(struct module *module)
 // Overlays take turns at one address, and nothing in an address says whose turn it was.
 static void warn_of_overlays(struct module *module)
 {
-    SCOPED_VEC(struct section) code = {0};
+    SCOPED_VEC(struct section) code = {};
     vec_each (section, &module->sections)
         if (section->size && (section->flags & (SECTION_CODE | SECTION_UNLOADED)) == SECTION_CODE)
             vec_push(&code, *section);
@@ -82,7 +82,7 @@ struct error *map_finish(struct module *module, const char *remedy)
     warn_of_overlays(module);
     vec_each (symbol, &module->symtab.symbols)
         if (symbol->kind != SYMBOL_BOUNDARY)
-            return NULL;
+            return nullptr;
     return error_hint(error_new(ERROR_MALFORMED, "no symbols in this %s", symbol_format_named(module->format)->summary),
                       "%s", remedy);
 }

@@ -8,7 +8,7 @@ static const struct section *last_loaded(const struct module *module)
     for (size_t i = module->sections.count; i && module->sections.count - i < MOST_STEPS; i--)
         if (module->sections.at[i - 1].size && !(module->sections.at[i - 1].flags & SECTION_UNLOADED))
             return &module->sections.at[i - 1];
-    return NULL;
+    return nullptr;
 }
 
 // Sections that take no memory are listed at 0, after the others. So can a microcontroller's real memory be.

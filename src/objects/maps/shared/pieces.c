@@ -86,8 +86,8 @@ static bool is_cold(const struct piece *piece)
 // A function that is all cold has such a section too, so a cold part is one whose object has a hot part of that name.
 static void find_cold_parts(const struct module *module, struct numbering *starts)
 {
-    SCOPED(interner_free) struct interner names = {0};
-    SCOPED(numbering_free) struct numbering hot = {0}; // units with names
+    SCOPED(interner_free) struct interner names = {};
+    SCOPED(numbering_free) struct numbering hot = {}; // units with names
     vec_each (piece, &module->pieces)
         if (is_cold(piece))
             interner_add(&names, section_name_symbol(piece->name));
@@ -108,7 +108,7 @@ static void find_cold_parts(const struct module *module, struct numbering *start
 
 void pieces_name_cold_parts(struct module *module)
 {
-    SCOPED(numbering_free) struct numbering starts = {0};
+    SCOPED(numbering_free) struct numbering starts = {};
     find_cold_parts(module, &starts);
     if (!starts.keys.count)
         return;

@@ -20,9 +20,8 @@ static struct str next_block(struct str *text, size_t size, const struct map_row
     return str_take(all, all.size - text->size);
 }
 
-static void read_block(void *context, size_t index, unsigned worker)
+static void read_block(void *context, size_t index, unsigned)
 {
-    (void)worker;
     const struct split *split = context;
     split->rows.read(split->parts[index], split->blocks[index], split->rows.context);
 }

@@ -126,7 +126,7 @@ static struct str variable_of(struct str rest)
 
 struct str section_name_symbol(struct str name)
 {
-    struct str symbol = {0};
+    struct str symbol = {};
     if (strip_word(&name, ".text") || strip_word(&name, ".literal") || strip_word(&name, ".gnu.linkonce.t") ||
         strip_word(&name, ".time_critical") || strip_word(&name, "i"))
         symbol = function_of(name);

@@ -31,16 +31,15 @@ static struct str source_of_heading(struct str heading)
     return scan_last_parentheses(&heading, &source) ? source : heading;
 }
 
-static bool heads_lines(struct str line, const void *spans)
+static bool heads_lines(struct str line, const void *)
 {
-    (void)spans;
     scan_blanks(&line);
     return str_starts(line, LINES_HEADING);
 }
 
 static void read_lines(struct module *part, struct str block, const void *spans)
 {
-    struct str file = {0};
+    struct str file = {};
     for (struct str line; scan_line(&block, &line);) {
         scan_blanks(&line);
         if (str_strip_prefix(&line, LINES_HEADING)) {

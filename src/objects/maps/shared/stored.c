@@ -78,7 +78,7 @@ static void settle_ram(struct module *module, const struct region *region)
 
 void settle_stored_sections(struct module *module)
 {
-    SCOPED(interner_free) struct interner asked_for = {0};
+    SCOPED(interner_free) struct interner asked_for = {};
     bool has_asked = false;
     uint64_t zeroed_end = 0;
     for (size_t i = 0; i < module->sections.count; i++) {

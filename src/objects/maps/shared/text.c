@@ -7,7 +7,7 @@ enum { LINES_TO_FIT = 200 };
 
 struct fit map_fit(struct str text, bool (*fits)(struct str line))
 {
-    struct fit fit = {0};
+    struct fit fit = {};
     text = str_take(text, PROBE_BYTES);
     for (struct str line; fit.rows + fit.others < LINES_TO_FIT && scan_line(&text, &line);)
         if (str_trim(line).size)
@@ -23,9 +23,8 @@ bool line_has_words(struct str line, const char *words)
     return !scan_word(&line).size;
 }
 
-bool line_is_flush(struct str line, const void *unused)
+bool line_is_flush(struct str line, const void *)
 {
-    (void)unused;
     return line.size && !is_space(line.at[0]);
 }
 
@@ -38,9 +37,8 @@ struct search {
 };
 
 // Leaves the block from the wanted line on, or empty.
-static void search_block(void *context, size_t index, unsigned worker)
+static void search_block(void *context, size_t index, unsigned)
 {
-    (void)worker;
     const struct search *search = context;
     struct str block = search->blocks[index];
     if (search->part) {
