@@ -9,6 +9,7 @@ foreach(compiler CMAKE_C_COMPILER CMAKE_CXX_COMPILER)
 endforeach()
 
 set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON) # which also spells the standard out, for clang-tidy
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_C_FLAGS_RELEASE "-O2")

@@ -62,7 +62,7 @@ CORE hotsym_ref ref_of(const void *record)
 
 CORE struct path *path_at(hotsym_ref ref)
 {
-    return (struct path *)(void *)(host_buffer() + ref);
+    return (void *)(host_buffer() + ref);
 }
 
 CORE struct path *top_of(const struct thread *thread)

@@ -21,7 +21,7 @@ __attribute__((noinline)) static void right(int depth)
 
 int main(int argc, char **argv)
 {
-    for (int rounds = argc == 3 ? atoi(argv[2]) : 0; rounds > 0; rounds--)
-        left(atoi(argv[1]));
+    for (int rounds = argc == 3 ? strtol(argv[2], NULL, 10) : 0; rounds > 0; rounds--)
+        left(strtol(argv[1], NULL, 10));
     return 0;
 }

@@ -53,6 +53,8 @@ static uint32_t depth_of(hotsym_ref ref)
 static void inherit_calls(struct thread *thread, hotsym_ref top)
 {
     size_t depth = depth_of(top), size = depth * sizeof top;
+    if (!depth)
+        return;
     hotsym_ref *chain = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (chain == MAP_FAILED)
         return;

@@ -28,4 +28,4 @@ typedef void jump_function(struct __jmp_buf_tag *target, int value);
 INTERPOSE_JUMP(longjmp)
 INTERPOSE_JUMP(_longjmp)
 INTERPOSE_JUMP(siglongjmp)
-INTERPOSE_JUMP(__longjmp_chk)
+INTERPOSE_JUMP(__longjmp_chk) // NOLINT(bugprone-reserved-identifier)

@@ -67,6 +67,7 @@ void region_uses_init(struct region_uses *uses, const struct module *module)
         if (index == NONE)
             continue;
         struct region_use *use = &uses->list.at[index];
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a region was found, so there is a list
         uint64_t start = placement->address - use->region->address;
         fillings[index] = (struct filling){start, MAX(fillings[index].reach, range_end(start, placement->size))};
         if (!use->region->states_use)

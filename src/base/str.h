@@ -57,6 +57,7 @@ static inline bool str_is(struct str text, const char *other)
 static inline bool str_starts(struct str text, const char *prefix)
 {
     size_t size = strlen(prefix);
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a text with bytes is not null
     return text.size >= size && (!size || memcmp(text.at, prefix, size) == 0);
 }
 

@@ -109,7 +109,7 @@ static struct error *check_starts(struct profile *profile, const struct catalog 
             is_refuted[site->image] |= module_refutes_start(image->source->module, link);
     }
     vec_each (image, &profile->images) {
-        if (!is_refuted[image - profile->images.at])
+        if (!image->source || !is_refuted[image - profile->images.at])
             continue;
         struct error *error = source_misses_starts(image->source);
         if (image->source->is_given) {

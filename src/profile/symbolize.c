@@ -213,6 +213,7 @@ static void name_address(struct symbolizer *work, struct source *source, const s
     }
     bool has_line = outer && site->kind != SITE_ENTRY;
     add_frame(work, lookup->site,
+              // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): has_line implies outer
               has_line ? (struct site_frame){function, profile_string(work->profile, outer->file), outer->line}
                        : (struct site_frame){.function = function});
     for (size_t i = has_line && work->detail == DETAIL_INLINES ? place->frames.count - 1 : 0; i-- > 0;) {

@@ -14,7 +14,7 @@ struct figures {
     uint64_t calls, self, total_min, total_max;
 };
 
-static struct {
+static struct model {
     unsigned short seed[3];
     uint32_t now;
     uintptr_t interrupt;
@@ -84,7 +84,7 @@ static struct hotsym_header simulate(unsigned seed, size_t size, unsigned deepes
 {
     AUTO_FREE char *buffer = NEW(char, size + 256);
     memset(buffer, GUARD, size + 256);
-    model = (typeof(model)){.seed = {seed}, .deepest = deepest};
+    model = (struct model){.seed = {seed}, .deepest = deepest};
     assert_true(hotsym_start(buffer, size, 0, CLOCK_BITS));
     for (int i = 0; i < 12; i++) {
         hotsym_switch(below(3), "task");

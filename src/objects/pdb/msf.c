@@ -71,6 +71,7 @@ struct str stream_run(struct stream stream, size_t most)
     const struct msf *msf = stream.msf;
     const uint32_t *block = &msf->blocks.at[stream.first_block + (stream.offset >> msf->block_shift)];
     size_t block_size = (size_t)1 << msf->block_shift, inside = stream.offset & (block_size - 1);
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a stream with bytes has blocks
     struct str run = {msf->file.at + *block * block_size + inside, block_size - inside};
     for (; run.size < MIN(most, stream.size) && block[1] == block[0] + 1; block++)
         run.size += block_size;

@@ -215,7 +215,8 @@ static void add_procedures(struct pdb *pdb, const struct findings *all)
     vec_each (procedure, &pdb->procedures) {
         bool is_folded = (procedure > pdb->procedures.at && procedure[-1].address == procedure->address) ||
                          (procedure < vec_last(&pdb->procedures) && procedure[1].address == procedure->address);
-        if (walk_to(&all->publics, &next, procedure->address) && !(is_folded && procedure->is_local))
+        bool is_public = walk_to(&all->publics, &next, procedure->address);
+        if (is_public && !(is_folded && procedure->is_local))
             continue;
         struct str name = procedure->name;
         unsigned flags = procedure->is_local ? SYMBOL_LOCAL : 0;

@@ -141,9 +141,10 @@ static void take_mark(struct pass *pass, const struct chrome_event *event)
         return;
     }
     vec_push(&lane->track.marks, mark);
-    if (pass->to_hold && steps_back)
-        pass->to_hold = SIZE_MAX;
-    else if (pass->to_hold && !--pass->to_hold)
+    if (!pass->to_hold)
+        return;
+    pass->to_hold = steps_back ? SIZE_MAX : pass->to_hold - 1;
+    if (!pass->to_hold)
         start_streaming(pass);
 }
 

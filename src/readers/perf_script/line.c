@@ -218,9 +218,9 @@ static struct str take_module(struct str *text)
 {
     size_t start = MIN(str_find(*text, " (/"), str_find(*text, " (["));
     if (start == NOT_FOUND && str_ends(*text, ")")) {
-        size_t depth = 0, open = text->size;
-        while (open-- > 0 && (depth += (text->at[open] == ')') - (text->at[open] == '(')))
-            continue;
+        size_t depth = 0, open = text->size - 1;
+        while (open != NOT_FOUND && (depth += (text->at[open] == ')') - (text->at[open] == '(')))
+            open--;
         start = open != NOT_FOUND && open && text->at[open - 1] == ' ' ? open - 1 : NOT_FOUND;
     }
     struct str module = str_drop(str_drop(*text, start), 2);

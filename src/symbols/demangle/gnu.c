@@ -49,7 +49,7 @@ static struct str print(int (*demangler)(const char *, int, demangle_callbackref
 // A clone keeps its suffix, but for the hash that ThinLTO adds, which differs from build to build.
 static struct str with_suffix(struct arena *arena, struct str text, struct str suffix)
 {
-    return text.size ? JOIN(arena, text, str_take(suffix, str_find(suffix, ".llvm."))) : text;
+    return text.size ? JOIN(arena, text, str_take(suffix, str_find(suffix, ".llvm."))) : STR("");
 }
 
 bool rust_has_hash(struct str name, const char *before, const char *after)
