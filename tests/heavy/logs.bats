@@ -65,7 +65,7 @@ setarch -R true 2>/dev/null || fixed_addresses=(env)
         has "#0 0x[0-9a-f]+ in add .*$(at add)[: ]"
         build $compiler app -fsanitize=thread
         crash ./app race
-        named -e app --symbol-path "$(dirname "$(gcc -print-file-name=libtsan.so)")"
+        named -e app --symbol-path "$(dirname "$(gcc -print-file-name=libtsan.so.2)")"
         has "#0 main .*$(at main-race)[: ].*\(app\+0x"
         has "#0 race .*$(at race)[: ]"
         [[ $compiler == gcc ]] || has 'Location is global .* \[shared\+0x0\]' # GCC's prints no such line
