@@ -42,7 +42,8 @@ sections() {
     echo '#include <iostream>
         int main() { std::cout << 1.5 << std::endl; }' | g++ -O2 -xc++ -c - -o app.o
     for linker in bfd:30 gold:30 lld:95 mold:95; do
-        g++ -static -B/usr/lib/llvm-22/bin -fuse-ld="${linker%:*}" -Wl,-Map=app.map,--strip-debug app.o -o app
+        g++ -static -B/usr/lib/llvm-22/bin -fuse-ld="${linker%:*}" -Wl,-Map=app.map app.o -o app
+        strip --strip-debug app # with it, a clone has the name of its source function
         agree app.map app "${linker#*:}" 101
     done
 }
