@@ -10,8 +10,8 @@ Key = tuple[str, Optional[str]]
 
 
 def key(module: str, symbol: Optional[str]) -> Key:
-    """perf 6.1 misnames PLT stubs, so they count with the unknown addresses."""
-    return module, None if not symbol or re.search('^0x|^0{8}|@plt$', symbol) else symbol.split('@')[0]
+    """perf 6.1 misnames PLT stubs and stretches _init over the PLT's header, so both count as unknown addresses."""
+    return module, None if not symbol or re.search('^0x|^0{8}|@plt$|^_init$', symbol) else symbol.split('@')[0]
 
 
 def output(command: str) -> str:
