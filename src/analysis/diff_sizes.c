@@ -48,24 +48,44 @@ static enum verdict exact_verdict(struct change change)
 }
 
 // If only one side omits names, it may hold the symbols that it lacks in its unnamed bytes, or at the end of others.
-static void withhold_verdicts(struct diff *diff, const struct sizes *old, const struct sizes *new)
+static void doubt_names(struct diff *diff, const struct module *old, const struct module *new, bool rows_are_symbols)
 {
-    bool new_omits = new->source->module->better_symbols, any = false;
-    if (new_omits == !!old->source->module->better_symbols ||
-        new->nesting.levels[new->nesting.depth - 1] != LEVEL_SYMBOL)
+    bool new_omits = new->better_symbols, any = false;
+    if (new_omits == !!old->better_symbols)
         return;
     vec_each (row, &diff->rows) {
-        if (!(new_omits ? row->in_new : row->in_old) ||
-            (row->is_unnamed && row->self.verdict == (new_omits ? VERDICT_MORE : VERDICT_LESS))) {
+        bool looks_short = row->self.verdict == (new_omits ? VERDICT_LESS : VERDICT_MORE);
+        bool is_sure = rows_are_symbols && (new_omits ? row->in_new : row->in_old) && (looks_short || !row->is_unnamed);
+        if (row->self.verdict && !is_sure) {
             row->self.verdict = VERDICT_UNKNOWN;
             any = true;
         }
     }
-    const struct module *module = (new_omits ? new : old)->source->module;
+    const struct module *module = new_omits ? new : old;
     if (any)
         diff->doubt = arena_printf(&diff->arena, "%s may hold symbols that it does not name; %s.", module->path,
                                    module->better_symbols)
                           .at;
+}
+
+// Without debug data the same bytes count for other files, or for none.
+static void doubt_files(struct diff *diff, const struct module *bare)
+{
+    vec_each (row, &diff->rows)
+        if (row->self.verdict)
+            row->self.verdict = VERDICT_UNKNOWN;
+    diff->doubt =
+        arena_printf(&diff->arena, "%s has no debug data to name its files; pass a build with -g.", bare->path).at;
+}
+
+static void withhold_verdicts(struct diff *diff, const struct sizes *old, const struct sizes *new)
+{
+    const struct size_nesting *by = &new->nesting;
+    const struct module *before = old->source->module, *after = new->source->module;
+    if (size_nests(by, LEVEL_FILE) && !before->lines != !after->lines)
+        doubt_files(diff, before->lines ? after : before);
+    else if (size_nests(by, LEVEL_SYMBOL) || size_nests(by, LEVEL_NAMESPACE) || size_nests(by, LEVEL_TEMPLATE))
+        doubt_names(diff, before, after, by->levels[by->depth - 1] == LEVEL_SYMBOL);
 }
 
 void diff_sizes(const struct sizes *old, const struct sizes *new, struct diff *diff)

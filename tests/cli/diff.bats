@@ -143,6 +143,20 @@ program() {
     holds "$(hotsym diff old stripped)" 'stripped may hold symbols that it does not name; it is stripped'
 }
 
+@test "nor does it make its namespaces, templates or files smaller" {
+    echo 'namespace n { template <int N> int f() { return N; } } int main() { return n::f<0>(); }' >app.cpp
+    g++ -g app.cpp -o app
+    strip -o stripped app
+    strip -g -o bare app
+    changed='[.rows[] | select(.old != .new) | .verdict] | unique'
+    for by in namespace template file section,namespace file,symbol; do
+        same "$(query "$changed" diff app stripped --by $by)" '["unknown"]'
+        same "$(query "$changed" diff stripped app --by $by)" '["unknown"]'
+    done
+    same "$(query "$changed" diff app bare --by file)" '["unknown"]'
+    holds "$(query .doubt diff app bare --by file)" 'bare has no debug data'
+}
+
 @test "check says how much it could not check by function" {
     printf 'main;a 750\nmain;0x1234 250\n' >part
     printf 'main;a 995\nmain;0x1234 5\n' >most
