@@ -1,8 +1,7 @@
 #include "analysis/source_listing.h"
 
+#include "base/files.h"
 #include "base/sort.h"
-
-#include <sys/stat.h>
 
 void listing_deinit(struct listing *listing)
 {
@@ -14,12 +13,6 @@ void listing_deinit(struct listing *listing)
     vec_free(&listing->excerpts);
 }
 
-static bool is_newer(const char *path, const char *other_path)
-{
-    struct stat file, other;
-    return stat(path, &file) == 0 && stat(other_path, &other) == 0 && file.st_mtime > other.st_mtime;
-}
-
 static const struct source_text *text_of(struct listing *listing, const struct source_map *map, struct str path,
                                          const struct function *function)
 {
@@ -27,7 +20,7 @@ static const struct source_text *text_of(struct listing *listing, const struct s
     if (index == listing->files.count) {
         struct listed_file file = {};
         file.is_newer = source_text_open(map, path, &file.text) && function->source &&
-                        is_newer(file.text.input->name, function->source->module->path);
+                        file_is_newer(file.text.input->name, function->source->module->path);
         vec_push(&listing->files, file);
     }
     return &listing->files.at[index].text;

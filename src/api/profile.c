@@ -1,6 +1,7 @@
 // The public face of a profile: its rows, and its report.
 #include "analysis/marks.h"
 #include "api/api.h"
+#include "base/files.h"
 #include "base/out_file.h"
 #include "readers/load.h"
 #include "writers/export/export.h"

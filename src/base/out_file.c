@@ -76,10 +76,3 @@ void out_file_close(struct out_file *file)
     free(file->temporary_path);
     *file = (struct out_file){};
 }
-
-bool paths_name_one_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}

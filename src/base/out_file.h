@@ -17,5 +17,3 @@ struct error *out_file_commit(struct out_file *file);
 
 // Discards it unless it was committed. Safe on all zeros.
 void out_file_close(struct out_file *file);
-
-bool paths_name_one_file(const char *a, const char *b);

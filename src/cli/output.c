@@ -1,4 +1,5 @@
 // Where a command's data goes: a file, standard output, or a pager.
+#include "base/files.h"
 #include "cli/command.h"
 
 #include <errno.h>

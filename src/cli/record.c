@@ -1,4 +1,5 @@
 // `record`: runs a program with the recorder preloaded.
+#include "base/files.h"
 #include "cli/command.h"
 #include "cli/record_file.h"
 

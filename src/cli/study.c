@@ -1,6 +1,7 @@
 #include "cli/study.h"
 
 #include "analysis/marks.h"
+#include "base/files.h"
 #include "cli/mistakes.h"
 
 #include <sys/stat.h>
@@ -63,16 +64,11 @@ struct error *study_take_options(struct run *run, struct study *study)
     return run_number(run, "rate", &options->rate);
 }
 
-static bool is_later(struct timespec a, struct timespec b)
-{
-    return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
-}
-
 // With no profile named: a pipe on standard input, else the newest of the usual files in the current folder.
 static struct error *add_default_profile(struct loader *loader)
 {
     static const char *const usual[] = {"perf.data", "gmon.out", "hotsym.data"};
-    struct stat status, newest = {};
+    struct stat status;
     struct input *input;
     if (fstat(STDIN_FILENO, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISREG(status.st_mode))) {
         TRY(error_context(input_open("-", &input), "standard input"));
@@ -81,12 +77,9 @@ static struct error *add_default_profile(struct loader *loader)
         input_close(input);
     }
     const char *chosen = nullptr;
-    for (size_t i = 0; i < COUNT_OF(usual); i++) {
-        if (stat(usual[i], &status) == 0 && (!chosen || is_later(status.st_mtim, newest.st_mtim))) {
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        if (chosen ? file_is_newer(usual[i], chosen) : access(usual[i], F_OK) == 0)
             chosen = usual[i];
-            newest = status;
-        }
-    }
     if (chosen)
         messages_note(loader->catalog->messages, "reading %s from the current folder", chosen);
     return chosen ? loader_add(loader, chosen) : nullptr;

@@ -1,5 +1,6 @@
 #include "objects/catalog.h"
 
+#include "base/files.h"
 #include "base/out_file.h"
 #include "base/scan.h"
 #include "objects/macho/macho.h"

@@ -1,5 +1,6 @@
 #include "profile/bind.h"
 
+#include "base/files.h"
 #include "objects/auto_base.h"
 
 static uint64_t address_to_look_up(const struct site *site)
@@ -98,24 +99,37 @@ static struct error *infer_bases(const struct profile *profile, struct catalog *
     return catalog_infer_bases(catalog, addresses.at, addresses.count);
 }
 
-// Without a build ID, a recorded start of a function that lies inside one still proves that the build is another.
-static struct error *check_starts(struct profile *profile, const struct catalog *catalog)
+// Why an image without a build ID should not take its names from its source; or null.
+static struct error *sign_of_rebuild(const struct image *image, bool misses_starts)
 {
-    AUTO_FREE bool *is_refuted = NEW(bool, profile->images.count);
+    if (misses_starts)
+        return source_misses_starts(image->source);
+    if (image->is_overwritten && image->source && paths_name_one_file(image->path.at, image->source->module->path))
+        return error_new(ERROR_MISMATCH,
+                         "%s has changed since it was profiled, and no build ID shows it to be the same",
+                         image->source->module->path);
+    return nullptr;
+}
+
+static struct error *check_builds(struct profile *profile, const struct catalog *catalog)
+{
+    AUTO_FREE bool *misses_starts = NEW(bool, profile->images.count);
     vec_each (site, &profile->sites) {
         const struct image *image = &profile->images.at[site->image];
         uint64_t link;
         if (site->is_start && image->source && !image->identity.kind && site_locate(profile, catalog, site, &link))
-            is_refuted[site->image] |= module_refutes_start(image->source->module, link);
+            misses_starts[site->image] |= module_refutes_start(image->source->module, link);
     }
     vec_each (image, &profile->images) {
-        if (!image->source || !is_refuted[image - profile->images.at])
+        struct error *error = sign_of_rebuild(image, image->source && misses_starts[image - profile->images.at]);
+        if (!error)
             continue;
-        struct error *error = source_misses_starts(image->source);
-        if (image->source->is_given) {
+        if (image->source->is_given || catalog->search.force) {
             TRY(catalog_refuse_build(catalog, error));
         } else {
-            messages_demote(catalog->messages, error_hint(error, "it is not used; pass the build that ran with -e"));
+            messages_demote(
+                catalog->messages,
+                error_hint(error, "it is not used; pass the build that ran with -e, or --force to use this one"));
             image->source = nullptr;
         }
     }
@@ -147,6 +161,6 @@ struct error *profile_bind(struct profile *profile, struct catalog *catalog)
                           "pass the binary with -e to be sure",
                           image->source->module->path);
     }
-    TRY(check_starts(profile, catalog));
+    TRY(check_builds(profile, catalog));
     return infer_bases(profile, catalog);
 }

@@ -57,6 +57,7 @@ struct image {
     enum address_space space;
     bool is_main;          // the program, not a library
     bool is_bound;         // `source` is settled, perhaps as null; a reader may settle it itself
+    bool is_overwritten;   // it has no identity, and the file at its path is newer than a profile that needs it
     struct source *source; // its symbols
     struct str detail;     // for the table of modules: segments and the like
     struct str remedy;     // what to say if it has no symbols, where -e would not do

@@ -169,11 +169,9 @@ static struct error *gperftools_read(struct reading *reading, struct input *inpu
                       "%s is cut short after %" PRIu64 " sample%s, and does not say where modules were loaded; "
                       "let the program exit normally, or pass FILE@BASE",
                       input->name, total, PLURAL(total));
-    size_t first_site = reading->profile->sites.count;
     SCOPED(sampling_deinit) struct sampling work = {reading};
     read_maps(reading->profile, cursor_bytes(&in, cursor_left(&in)), &work.mappings);
     TRY(add_samples(&work, file));
-    warn_of_newer_modules(reading, input, first_site);
     reading->profile->knows |= KNOWS_COST | KNOWS_STACKS;
     return nullptr;
 }

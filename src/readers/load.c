@@ -1,5 +1,6 @@
 #include "readers/load.h"
 
+#include "base/files.h"
 #include "base/out.h"
 
 #include <unistd.h>
@@ -102,6 +103,18 @@ static struct error *check_format(const struct reading *reading, const struct pr
         "-Wl,-Map=app.map or /MAP makes a linker write a map");
 }
 
+// Where no build ID was recorded, dates can still show a rebuild. A JIT's map, which has a remedy, only ever grows.
+static void find_overwritten_images(struct profile *profile, size_t first_site, const char *profile_path)
+{
+    AUTO_FREE bool *is_needed = NEW(bool, profile->images.count);
+    for (size_t i = first_site; i < profile->sites.count; i++)
+        is_needed[profile->sites.at[i].image] |= !profile->sites.at[i].name;
+    vec_each (image, &profile->images)
+        if (is_needed[image - profile->images.at] && !image->identity.kind && !image->remedy.size &&
+            str_starts(image->path, "/"))
+            image->is_overwritten |= file_is_newer(image->path.at, profile_path);
+}
+
 static struct error *read_file(struct reading *reading, const struct profile_format *format,
                                const struct waiting_profile *file)
 {
@@ -113,7 +126,10 @@ static struct error *read_file(struct reading *reading, const struct profile_for
     profile->format = format->name;
     profile->format_summary = format->summary;
     vec_push(&profile->files, arena_copy(&profile->arena, str_of(input->name)));
+    size_t first_site = profile->sites.count;
     TRY(format->read(reading, input));
+    if (input->is_file)
+        find_overwritten_images(profile, first_site, input->name);
     if (input->was_cut)
         messages_warn(reading->messages, "%s: the compressed data is cut short; only what came before is reported",
                       input->name);

@@ -2,8 +2,6 @@
 
 #include "base/sort.h"
 
-#include <sys/stat.h>
-
 static struct mapping *mapping_at(const struct mappings *mappings, size_t index)
 {
     return mappings->at + index + (index < mappings->below_gap ? 0 : mappings->capacity - mappings->count);
@@ -145,39 +143,4 @@ uint32_t thread_node(struct profile *profile, uint64_t pid, uint64_t tid, uint32
         thread->name = profile_text(profile, profile_string(profile, name));
     profile->knows |= KNOWS_THREADS;
     return thread->node;
-}
-
-static bool is_newer(const struct catalog *catalog, const struct image *image, const struct stat *recording)
-{
-    const char *sysroot = catalog->search.sysroot;
-    bool is_program =
-        (image->space == SPACE_FILE_OFFSET || image->space == SPACE_LINK) && !image->remedy.size; // no JIT's map
-    struct stat status;
-    return !image->identity.kind && is_program && !sysroot && str_starts(image->path, "/") &&
-           stat(image->path.at, &status) == 0 &&
-           (status.st_mtim.tv_sec != recording->st_mtim.tv_sec ? status.st_mtim.tv_sec > recording->st_mtim.tv_sec
-                                                               : status.st_mtim.tv_nsec > recording->st_mtim.tv_nsec);
-}
-
-void warn_of_newer_modules(const struct reading *reading, const struct input *input, size_t first_site)
-{
-    const struct profile *profile = reading->profile;
-    struct stat recording;
-    if (!input->is_file || stat(input->name, &recording) != 0)
-        return;
-    AUTO_FREE bool *has_site = NEW(bool, profile->images.count);
-    for (size_t i = first_site; i < profile->sites.count; i++)
-        has_site[profile->sites.at[i].image] |= !profile->sites.at[i].name;
-    for (size_t i = 0; i < profile->images.count; i++) {
-        const struct image *image = &profile->images.at[i];
-        struct source *given = nullptr;
-        if (!has_site[i] || !is_newer(reading->catalog, image, &recording))
-            continue;
-        error_free(catalog_match(reading->catalog, &(struct wanted){image->path}, &given));
-        if (!given || str_is(image->path, given->module->path))
-            messages_warn(reading->messages,
-                          "%.*s has changed since %s was recorded, so its names are probably wrong; "
-                          "pass the build that ran with -e",
-                          STR_ARG(image->path), input->name);
-    }
 }

@@ -46,7 +46,3 @@ uint32_t mapped_site(const struct reading *reading, const struct mapping *mappin
 // The node of a thread, which takes the name. Threads that had one id in turn are told apart by `life`, and those
 // without an id (0) by their names.
 uint32_t thread_node(struct profile *profile, uint64_t pid, uint64_t tid, uint32_t life, struct str name);
-
-// Where no build ID was recorded, only dates can show a rebuild. Warns of each module with a site from `first_site`
-// on that is newer than the input.
-void warn_of_newer_modules(const struct reading *reading, const struct input *input, size_t first_site);

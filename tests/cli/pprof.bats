@@ -61,10 +61,11 @@ main;load [ui.c] 16'
     holds "$output" '_start;main;parse;next_token 30'
 }
 
-@test "gperftools: a program that is newer than its profile is reported" {
+@test "gperftools: a program that is newer than its profile is not used" {
     cp "$APP" app
     LC_ALL=C sed "s|/opt/demo|$PWD|" "$DATA/perf/cpu.prof" >cpu.prof
     same "$(stacks cpu.prof)" "$STACKS"
     touch -d '1 hour ago' cpu.prof
-    holds "$(stacks cpu.prof)" 'app has changed since cpu.prof was recorded'
+    holds "$(stacks cpu.prof)" 'app has changed since it was profiled'
+    same "$(query '[.rows[].symbol] | unique' top cpu.prof)" '[null]'
 }

@@ -126,12 +126,20 @@ build_app() {
     done
 }
 
-@test "without a build ID, a newer program whose functions start alike is warned of" {
-    build_app none 'int first(void) { return 0; }'
+@test "without a build ID, a newer program whose functions start alike is not used either" {
+    build_app none 'int first(void) { return 0; } int other(void) { return 1; }'
     hotsym record -- ./app
     has_no_warning
-    touch -d '1 minute' app
+    mkdir kept
+    cp app kept
+    build_app none 'int other(void) { return 1; } int first(void) { return 0; }'
+    touch -d '1 minute' app kept/app
     holds "$(query '.warnings[]' top hotsym.data)" 'has changed since'
+    same "$(query '[.rows[].symbol] | unique' top hotsym.data)" '[null]'
+    refused 'has changed since' top hotsym.data -e app
+    same "$(figure other calls top hotsym.data --force)" 1
+    same "$(figure first calls top hotsym.data -e kept/app)" 1
+    same "$(figure first calls top hotsym.data --symbol-path kept)" 1
 }
 
 @test "signals that arrive inside the hooks lose no call, on either stack" {

@@ -224,7 +224,6 @@ static struct error *read_file(struct perf_file *file)
     TRY(file->error);
     TRY(kernel_settle(&file->listing, &file->tasks));
     settle_vdsos(file, first_site);
-    warn_of_newer_modules(file->reading, file->input, first_site);
     report_losses(file);
     profile_add_fact(profile, "Command", workload_of(file));
     profile_add_fact(profile, "Recorded with", header->command);

@@ -249,7 +249,6 @@ static struct error *convert(struct pprof *pprof, struct input *input)
 {
     struct profile *profile = pprof->reading->profile;
     const struct pprof_message *message = &pprof->message;
-    size_t first_site = profile->sites.count;
     TRY(pprof_message_read(&pprof->message, input));
     TRY(add_metrics(pprof));
     vec_each (mapping, &message->mappings.messages)
@@ -262,7 +261,6 @@ static struct error *convert(struct pprof *pprof, struct input *input)
     vec_each (column, &message->tree.metrics)
         if (column->magnitude > INT64_MAX)
             return error_new(ERROR_LIMIT, "its values add up to more than 2^63");
-    warn_of_newer_modules(pprof->reading, input, first_site);
     profile->knows |= KNOWS_COST | KNOWS_STACKS;
     if (message->numbers[PPROF_DURATION]) {
         AUTO_FREE char *duration = memory_printf("%.2f s", (double)message->numbers[PPROF_DURATION] * 1e-9);

@@ -1,5 +1,5 @@
 // Recordings of hotsym's own recorder, from Linux or from firmware, as profiles.
-#include "readers/mappings.h"
+#include "readers/formats.h"
 #include "readers/recording/firmware.h"
 #include "readers/recording/text.h"
 
@@ -241,9 +241,7 @@ static struct error *recording_read(struct reading *reading, struct input *input
     struct importer work = {reading, reading->profile, &recording, input, images};
     TRY(add_metric(&work));
     TRY(add_images(&work));
-    size_t first_site = reading->profile->sites.count;
     add_paths(&work);
-    warn_of_newer_modules(reading, input, first_site);
     describe(&work);
     warn_of_losses(&work);
     warn_of_clock(&work);
