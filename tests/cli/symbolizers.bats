@@ -31,6 +31,12 @@ llvm() {
     done
 }
 
+@test "addr2line names a PLT stub, but gives it GNU's place, by which perf knows to name it too" {
+    gcc -O2 -g spin.c -o spin
+    stub=$(objdump -d spin | awk '/<clock@plt>:/ {print $1}')
+    same "$(hotsym as addr2line -f -e spin "$stub")" "clock@plt"$'\n'"$(addr2line -e spin "$stub")"
+}
+
 @test "addr2line takes arguments, @FILE, SYMBOL+OFFSET, and a.out by default" {
     echo "-s -e app" >options
     same "$(hotsym as addr2line @options "$inner" "${inner#0x}" "outer+$((inner - $(address_of app outer)))")" \

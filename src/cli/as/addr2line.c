@@ -36,7 +36,8 @@ static void write_frame(const struct symbolizer *symbolizer, const struct questi
     }
     symbolizer_write(out, symbolizer_path(symbolizer, frame->file));
     out_byte(out, ':');
-    if (frame->line)
+    // GNU's answer for a PLT stub is "??:0", which perf takes as its cue to show the stub's name.
+    if (frame->line || str_ends(frame->function, "@plt"))
         out_unsigned(out, frame->line);
     else
         out_byte(out, '?');
