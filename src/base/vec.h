@@ -36,6 +36,21 @@ __attribute__((returns_nonnull)) void *vec_grown(void *items, size_t *capacity, 
         (vec)->count++;                             \
     })
 
+#define vec_insert(vec, index, ...)                                                                         \
+    ({                                                                                                      \
+        size_t place_ = (index);                                                                            \
+        typeof(*(vec)->at) inserted_ = (__VA_ARGS__);                                                       \
+        vec_reserve(vec, (vec)->count + 1);                                                                 \
+        memmove((vec)->at + place_ + 1, (vec)->at + place_, ((vec)->count++ - place_) * sizeof *(vec)->at); \
+        (vec)->at[place_] = inserted_;                                                                      \
+    })
+
+#define vec_erase(vec, index)                                                                               \
+    ({                                                                                                      \
+        size_t place_ = (index);                                                                            \
+        memmove((vec)->at + place_, (vec)->at + place_ + 1, (--(vec)->count - place_) * sizeof *(vec)->at); \
+    })
+
 #define vec_append(vec, items, item_count)                                          \
     ({                                                                              \
         size_t appended_ = (item_count);                                            \

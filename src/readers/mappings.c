@@ -2,97 +2,94 @@
 
 #include "base/sort.h"
 
-static struct mapping *mapping_at(const struct mappings *mappings, size_t index)
+enum { MOST_IN_BLOCK = 128 };
+
+// The last mapping that starts at or below the address; or null.
+static struct mapping *floor_of(const struct mappings *mappings, uint64_t address)
 {
-    return mappings->at + index + (index < mappings->below_gap ? 0 : mappings->capacity - mappings->count);
+    const struct mapping_block *block = vec_floor(&mappings->blocks, address);
+    return block ? vec_floor(&block->list, address) : nullptr;
 }
 
-static size_t count_starting_by(const struct mappings *mappings, uint64_t address)
+// It must overlap none.
+static void insert(struct mappings *mappings, struct mapping mapping)
 {
-    size_t below = mappings->below_gap, above = mappings->count - below;
-    if (above && mapping_at(mappings, below)->start <= address)
-        return below + count_at_most(mapping_at(mappings, below), above, sizeof *mappings->at, address);
-    return count_at_most(mappings->at, below, sizeof *mappings->at, address);
-}
-
-static void move_gap(struct mappings *mappings, size_t place)
-{
-    size_t old = mappings->below_gap, gap = mappings->capacity - mappings->count;
-    if (place < old)
-        memmove(mappings->at + place + gap, mappings->at + place, (old - place) * sizeof *mappings->at);
-    else if (place > old)
-        memmove(mappings->at + old, mappings->at + old + gap, (place - old) * sizeof *mappings->at);
-    mappings->below_gap = place;
-}
-
-// Puts `count` mappings in the place of those from `first` to before `last`.
-static void splice(struct mappings *mappings, size_t first, size_t last, const struct mapping *others, size_t count)
-{
-    if (mappings->count + count >= mappings->capacity) {
-        move_gap(mappings, mappings->count);
-        vec_reserve(mappings, mappings->count + count + 1);
-    }
-    move_gap(mappings, last);
-    memcpy(mappings->at + first, others, count * sizeof *others);
-    mappings->below_gap = first + count;
-    mappings->count += first + count - last;
-}
-
-static void replace_range(struct mappings *mappings, uint64_t start, uint64_t end, const struct mapping *filling)
-{
-    if (start >= end)
+    struct mapping_block *block = vec_floor(&mappings->blocks, mapping.start);
+    block = block ? block : vec_slot(&mappings->blocks, 0);
+    vec_insert(&block->list, vec_count_below(&block->list, mapping.start), mapping);
+    block->start = block->list.at[0].start;
+    mappings->count++;
+    if (block->list.count < MOST_IN_BLOCK)
         return;
-    size_t first = count_starting_by(mappings, start), last = count_starting_by(mappings, end - 1), count = 0;
-    first -= first && mapping_at(mappings, first - 1)->end > start;
-    struct mapping parts[3];
-    if (first < last && mapping_at(mappings, first)->start < start) {
-        parts[count] = *mapping_at(mappings, first);
-        parts[count++].end = start;
+    block->list.count = MOST_IN_BLOCK / 2;
+    struct mapping_block upper = {block->list.at[block->list.count].start};
+    vec_append(&upper.list, block->list.at + block->list.count, MOST_IN_BLOCK / 2);
+    vec_insert(&mappings->blocks, block - mappings->blocks.at + 1, upper);
+}
+
+static void erase(struct mappings *mappings, const struct mapping *mapping)
+{
+    struct mapping_block *block = vec_floor(&mappings->blocks, mapping->start);
+    vec_erase(&block->list, mapping - block->list.at);
+    mappings->count--;
+    if (block->list.count) {
+        block->start = block->list.at[0].start;
+        return;
     }
-    if (filling)
-        parts[count++] = *filling;
-    if (first < last && mapping_at(mappings, last - 1)->end > end) {
-        parts[count] = *mapping_at(mappings, last - 1);
-        parts[count].offset += end - parts[count].start;
-        parts[count++].start = end;
-    }
-    splice(mappings, first, last, parts, count);
+    vec_free(&block->list);
+    vec_erase(&mappings->blocks, block - mappings->blocks.at);
 }
 
 void mappings_free(struct mappings *mappings)
 {
-    free(mappings->at);
-    *mappings = (struct mappings){};
+    vec_each (block, &mappings->blocks)
+        vec_free(&block->list);
+    vec_free(&mappings->blocks);
+    mappings->count = 0;
 }
 
 struct mappings mappings_copy(const struct mappings *mappings)
 {
-    struct mappings copy = {.below_gap = mappings->count};
-    vec_append(&copy, mappings->at, mappings->below_gap);
-    vec_append(&copy, mapping_at(mappings, mappings->below_gap), mappings->count - mappings->below_gap);
+    struct mappings copy = {.count = mappings->count};
+    vec_each (block, &mappings->blocks) {
+        struct mapping_block twin = {block->start};
+        vec_append(&twin.list, block->list.at, block->list.count);
+        vec_push(&copy.blocks, twin);
+    }
     return copy;
 }
 
 void mappings_remove(struct mappings *mappings, uint64_t start, uint64_t end)
 {
-    replace_range(mappings, start, end, nullptr);
+    for (struct mapping *last; start < end && (last = floor_of(mappings, end - 1)) && last->end > start;) {
+        struct mapping tail = *last;
+        tail.offset += end - tail.start;
+        tail.start = end;
+        if (last->start < start)
+            last->end = start;
+        else
+            erase(mappings, last);
+        if (tail.start < tail.end)
+            insert(mappings, tail);
+    }
 }
 
 void mappings_add(struct mappings *mappings, struct mapping mapping)
 {
-    replace_range(mappings, mapping.start, mapping.end, &mapping);
+    mappings_remove(mappings, mapping.start, mapping.end);
+    if (mapping.start < mapping.end)
+        insert(mappings, mapping);
 }
 
 const struct mapping *mappings_find(const struct mappings *mappings, uint64_t address)
 {
-    size_t count = count_starting_by(mappings, address);
-    const struct mapping *mapping = count ? mapping_at(mappings, count - 1) : nullptr;
+    const struct mapping *mapping = floor_of(mappings, address);
     return mapping && address < mapping->end ? mapping : nullptr;
 }
 
 uint64_t mappings_end(const struct mappings *mappings)
 {
-    return mappings->count ? mapping_at(mappings, mappings->count - 1)->end : 0;
+    return mappings->count ? floor_of(mappings, UINT64_MAX)->end : 0;
 }
 
 uint32_t image_without_symbols(struct profile *profile, struct str path, const char *remedy)

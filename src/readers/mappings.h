@@ -10,12 +10,16 @@ struct mapping {
     uint32_t name; // a string of the profile, if the whole mapping is one function; else 0
 };
 
-// In order of address, and none overlaps another. All zeros is empty. The spare room stays where the last change was,
-// as the next is usually beside it: mmap hands out falling addresses, and a JIT compiler rising ones.
+struct mapping_block {
+    uint64_t start; // that of its first mapping
+    VEC(struct mapping) list;
+};
+
+// In order of address, and none overlaps another. All zeros is empty. They lie in short blocks, none of them empty,
+// so that a change moves little wherever it falls: a JIT compiler fills several heaps in turn.
 struct mappings {
-    struct mapping *at;
-    size_t count, capacity;
-    size_t below_gap; // the others are at the end of the capacity
+    VEC(struct mapping_block) blocks;
+    size_t count;
 };
 
 void mappings_free(struct mappings *mappings);

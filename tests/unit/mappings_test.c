@@ -3,7 +3,8 @@
 
 #include "support.h"
 
-enum { BYTES = 400, LONGEST = 24, CHANGES = 2000 };
+// Most changes are short, so that there come to be several blocks; now and then a long one empties some.
+enum { BYTES = 4000, SHORT = 12, LONG = 2000, CHANGES = 4000, LONG_EVERY = 499 };
 
 struct byte {
     uint32_t image; // 0 if nothing is mapped
@@ -30,8 +31,9 @@ static void later_mappings_replace_what_they_overlap(void **)
     struct byte model[BYTES] = {};
     struct mappings mappings = {};
     for (uint32_t change = 1; change <= CHANGES; change++) {
-        uint64_t start = random_next(&seed) % (BYTES - LONGEST), offset = random_next(&seed) % 1000;
-        struct mapping mapping = {start, start + random_next(&seed) % LONGEST, offset, change % 5 ? change : 0};
+        uint64_t size = change % LONG_EVERY ? random_next(&seed) % SHORT : LONG;
+        uint64_t start = random_next(&seed) % (BYTES - size), offset = random_next(&seed) % 1000;
+        struct mapping mapping = {start, start + size, offset, change % 5 ? change : 0};
         if (mapping.image)
             mappings_add(&mappings, mapping);
         else
