@@ -20,10 +20,10 @@ static struct str stable_row_name(struct arena *arena, const struct sizes *sizes
     return stable_object_name(arena, is_temporary ? JOIN(arena, STR("tmp/"), row->name) : row->name);
 }
 
-static void add_size_items(struct join *join, const struct sizes *sizes, uint32_t run, vec_i64 *values)
+static void add_size_items(struct join *join, const struct sizes *sizes, uint32_t run, struct function *functions,
+                           vec_i64 *values)
 {
     AUTO_FREE struct str *paths = NEW(struct str, sizes->nesting.depth > 1 ? sizes->rows.count : 0);
-    struct function *functions = ARENA_NEW(join->arena, struct function, sizes->rows.count);
     SCOPED(interner_free) struct interner temporaries = {};
     find_temporaries(join->arena, sizes->source->module, &temporaries);
     for (size_t i = 0; i < sizes->rows.count; i++) {
@@ -88,17 +88,17 @@ static void withhold_verdicts(struct diff *diff, const struct sizes *old, const 
         doubt_names(diff, before, after, by->levels[by->depth - 1] == LEVEL_SYMBOL);
 }
 
-void diff_sizes(const struct sizes *old, const struct sizes *new, struct diff *diff)
+// The rows of both sides, joined, on the heap. What the join needed is freed, and so serves the caller's next array.
+static struct diff_row *join_sizes(struct arena *arena, const struct sizes *old, const struct sizes *new, size_t *count)
 {
-    *diff = (struct diff){.divisor = 1, .run_counts = {1, 1}, .whole = {old->total, new->total}};
-    diff->whole.verdict = exact_verdict(diff->whole);
-    SCOPED(join_deinit) struct join join = {.arena = &diff->arena};
-    vec_i64 values = {};
+    SCOPED(join_deinit) struct join join = {.arena = arena};
+    AUTO_FREE struct function *functions = NEW(struct function, old->rows.count + new->rows.count);
+    AUTO_FREE vec_i64 values = {};
     vec_reserve(&join.items, old->rows.count + new->rows.count);
-    add_size_items(&join, old, 0, &values);
-    add_size_items(&join, new, 1, &values);
+    add_size_items(&join, old, 0, functions, &values);
+    add_size_items(&join, new, 1, functions + old->rows.count, &values);
     join_run(&join);
-    AUTO_FREE struct diff_row *rows = NEW(struct diff_row, join.names.count);
+    struct diff_row *rows = NEW(struct diff_row, join.names.count);
     for (size_t i = 0; i < values.count; i++) {
         const struct join_item *item = &join.items.at[i];
         struct diff_row *row = &rows[join.groups[i]];
@@ -109,7 +109,16 @@ void diff_sizes(const struct sizes *old, const struct sizes *new, struct diff *d
         row->is_unnamed |= !item->function->entry || item->function->entry->flags & SYMBOL_MAY_HIDE;
         row->self.verdict = exact_verdict(row->self);
     }
-    free(diff_keep_rows(diff, rows, join.names.count));
+    *count = join.names.count;
+    return rows;
+}
+
+void diff_sizes(const struct sizes *old, const struct sizes *new, struct diff *diff)
+{
+    *diff = (struct diff){.divisor = 1, .run_counts = {1, 1}, .whole = {old->total, new->total}};
+    diff->whole.verdict = exact_verdict(diff->whole);
+    size_t count;
+    AUTO_FREE struct diff_row *rows = join_sizes(&diff->arena, old, new, &count);
+    free(diff_keep_rows(diff, rows, count));
     withhold_verdicts(diff, old, new);
-    vec_free(&values);
 }
