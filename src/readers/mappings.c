@@ -14,8 +14,9 @@ static struct mapping *floor_of(const struct mappings *mappings, uint64_t addres
 // It must overlap none.
 static void insert(struct mappings *mappings, struct mapping mapping)
 {
-    struct mapping_block *block = vec_floor(&mappings->blocks, mapping.start);
-    block = block ? block : vec_slot(&mappings->blocks, 0);
+    vec_resize(&mappings->blocks, MAX(mappings->blocks.count, 1));
+    size_t below = vec_count_below(&mappings->blocks, mapping.start), index = below ? below - 1 : 0;
+    struct mapping_block *block = &mappings->blocks.at[index];
     vec_insert(&block->list, vec_count_below(&block->list, mapping.start), mapping);
     block->start = block->list.at[0].start;
     mappings->count++;
@@ -24,7 +25,7 @@ static void insert(struct mappings *mappings, struct mapping mapping)
     block->list.count = MOST_IN_BLOCK / 2;
     struct mapping_block upper = {block->list.at[block->list.count].start};
     vec_append(&upper.list, block->list.at + block->list.count, MOST_IN_BLOCK / 2);
-    vec_insert(&mappings->blocks, block - mappings->blocks.at + 1, upper);
+    vec_insert(&mappings->blocks, index + 1, upper);
 }
 
 static void erase(struct mappings *mappings, const struct mapping *mapping)
