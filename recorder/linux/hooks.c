@@ -10,8 +10,8 @@
 #include <sys/mman.h>
 
 enum {
-    CALIBRATION_ROUNDS = 24,
-    FRAME_SLACK_BYTES = 256, // less than any signal's frame
+    CALIBRATION_ROUNDS = 256, // about 2 ms; the first rounds of a process can take half as long again as later ones
+    FRAME_SLACK_BYTES = 256,  // less than any signal's frame
 };
 
 static pthread_once_t attachment = PTHREAD_ONCE_INIT;

@@ -124,6 +124,14 @@ poke() {
     same "$(figure step calls top short "$V1/powerpc.nm")" 3
 }
 
+@test "times are called rough if the hooks' deducted cost rivals them" {
+    cp "$V1/linux.data" data
+    poke data 24 '\x00\x00\x00\x00\x00\x00\x00\x00'
+    [[ $(hotsym top data "$V1/linux") != *rough* ]]
+    poke data 24 '\xff\xff\xff\x7f'
+    holds "$(hotsym top data "$V1/linux")" 'times are rough'
+}
+
 @test "a later version and a damaged record are refused; an unknown record is skipped" {
     cp "$V1/powerpc.data" later
     poke later 8 '\x02'

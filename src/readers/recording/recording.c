@@ -198,23 +198,39 @@ static void warn_of_clock(const struct importer *work)
                       work->input->name);
 }
 
+// `hook_cost` is that of one call, as measured at the start. On Linux it then drifts with the machine's load.
+static const char *caveat_of(const struct importer *work, double hook_cost)
+{
+    struct profile *profile = work->profile;
+    if (work->recording->header.origin != HOTSYM_LINUX)
+        return "Times are wall time, less interrupts, other tasks and the hooks' own cost. Code that is "
+               "not instrumented counts for its caller.";
+    double deducted = 0;
+    vec_each (calls, &profile->calls)
+        deducted += (double)*calls * hook_cost;
+    return arena_printf(&profile->arena,
+                        "Times are wall time, waiting included, less the hooks' own cost. Code that is not "
+                        "instrumented counts for its caller.%s",
+                        2 * deducted > (double)profile->metrics.at[0].magnitude
+                            ? " The hooks cost much here, and vary with the machine's load, so times are rough; "
+                              "leave the most called functions uninstrumented."
+                            : "")
+        .at;
+}
+
 static void describe(const struct importer *work)
 {
     struct profile *profile = work->profile;
     const struct recording *recording = work->recording;
     const struct hotsym_header *header = &recording->header;
     profile->knows |= KNOWS_COST | KNOWS_STACKS | KNOWS_CALLS | KNOWS_DURATIONS | KNOWS_THREADS;
-    profile->caveat = header->origin == HOTSYM_LINUX
-                          ? "Times are wall time, waiting included, less the hooks' own cost. Code that is not "
-                            "instrumented counts for its caller."
-                          : "Times are wall time, less interrupts, other tasks and the hooks' own cost. Code that is "
-                            "not instrumented counts for its caller.";
     if (recording->processes.count)
         profile_add_fact(profile, "Command", recording->processes.at[0].command);
     vec_each (process, &recording->processes)
         if (process->signal)
             profile_add_fact(profile, "Ended by", arena_printf(&profile->arena, "signal %" PRIu32, process->signal));
     double cost = (double)in_unit(work, (uint64_t)header->enter_cost + header->exit_cost) / (1 << HOTSYM_COST_SHIFT);
+    profile->caveat = caveat_of(work, cost);
     profile_add_fact(profile, "Hook cost",
                      arena_printf(&profile->arena, "%.1f %s a call", cost, work->in_nanoseconds ? "ns" : "ticks"));
     if (work->reading->options->has_hook_cost)
