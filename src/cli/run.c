@@ -11,7 +11,7 @@ const struct option_spec symbol_options[] = {
     {"symbol-path", 0, "DIR", "look here for modules and debug files, as in HOTSYM_SYMBOL_PATH; may repeat"},
     {"sysroot", 0, "DIR", "look for recorded paths under this folder"},
     {"arch", 0, "NAME", "the slice of a universal Mach-O file to read, such as arm64"},
-    {"force", 0, nullptr, "use a named file even if it is from another build"},
+    {"force", 0, nullptr, "use a file that seems to be from another build"},
     {},
 };
 

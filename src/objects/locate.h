@@ -9,7 +9,7 @@ struct search {
     VEC(const char *) folders; // --symbol-path and HOTSYM_SYMBOL_PATH
     const char *sysroot;       // or null
     const char *architecture;  // which slice of a universal Mach-O file to read; or null
-    bool force;                // accept a named file even if it is from another build
+    bool force;                // accept a file that seems to be from another build
     bool symbols_only;         // no lines will be asked for
     bool defers_symbols;       // every user of the modules keeps to the terms of symtab_defer
 };
