@@ -10,7 +10,8 @@ struct importer {
     struct profile *profile;
     const struct recording *recording;
     const struct input *input;
-    uint32_t *images; // by module
+    uint32_t *images;     // by module
+    uint64_t calls, time; // of this recording alone
     double tick_nanoseconds;
     bool in_nanoseconds; // on Linux ticks differ from machine to machine; in firmware they are cycles, and exact
 };
@@ -85,11 +86,14 @@ static uint32_t add_site(const struct importer *work, const struct path_figures 
     return profile_site(work->profile, site);
 }
 
-static void add_figures(const struct importer *work, uint32_t node, const struct path_figures *path, bool is_open)
+static void add_figures(struct importer *work, uint32_t node, const struct path_figures *path, bool is_open)
 {
     struct profile *profile = work->profile;
     // Deducting the hooks' cost may leave a little less than nothing.
-    profile_add(profile, 0, node, in_unit(work, MAX(path->self, 0)));
+    int64_t self = in_unit(work, MAX(path->self, 0));
+    profile_add(profile, 0, node, self);
+    work->time += (uint64_t)self;
+    work->calls += path->calls;
     *vec_slot(&profile->calls, node) = (int64_t)path->calls;
     if (path->self_min > path->self_max || path->total_min > path->total_max)
         return;
@@ -125,7 +129,7 @@ static void add_last_intervals(const struct importer *work, const uint32_t *node
                         in_unit(work, recording->processes.at[thread->process].ended - thread->since));
 }
 
-static void add_paths(const struct importer *work)
+static void add_paths(struct importer *work)
 {
     struct profile *profile = work->profile;
     const struct recording *recording = work->recording;
@@ -201,17 +205,13 @@ static void warn_of_clock(const struct importer *work)
 // `hook_cost` is that of one call, as measured at the start. On Linux it then drifts with the machine's load.
 static const char *caveat_of(const struct importer *work, double hook_cost)
 {
-    struct profile *profile = work->profile;
     if (work->recording->header.origin != HOTSYM_LINUX)
         return "Times are wall time, less interrupts, other tasks and the hooks' own cost. Code that is "
                "not instrumented counts for its caller.";
-    double deducted = 0;
-    vec_each (calls, &profile->calls)
-        deducted += (double)*calls * hook_cost;
-    return arena_printf(&profile->arena,
+    return arena_printf(&work->profile->arena,
                         "Times are wall time, waiting included, less the hooks' own cost. Code that is not "
                         "instrumented counts for its caller.%s",
-                        2 * deducted > (double)profile->metrics.at[0].magnitude
+                        2 * (double)work->calls * hook_cost > (double)work->time
                             ? " The hooks cost much here, and vary with the machine's load, so times are rough; "
                               "leave the most called functions uninstrumented."
                             : "")
